@@ -1,0 +1,1 @@
+"""Voices trained on one singer, to sing the added parts."""

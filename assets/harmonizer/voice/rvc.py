@@ -1,0 +1,18 @@
+"""The f0 curve file that RVC's web UI reads, for people who already own an RVC model.
+
+RVC parses every line as `seconds,Hz`, so the file has no header. It lays the curve from time 0,
+interpolates between lines, and takes 0 Hz as unvoiced, so every 10 ms frame is written.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_FRAME_S = 0.01
+
+
+def write_f0(path: Path, f0_hz: ArrayLike) -> None:
+    """Write one part's pitch, given every 10 ms with 0 or NaN where it is unvoiced."""
+    hz = np.nan_to_num(np.asarray(f0_hz, dtype=float))
+    np.savetxt(path, np.column_stack([np.arange(len(hz)) * _FRAME_S, hz]), fmt="%.2f,%.3f")

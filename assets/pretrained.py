@@ -1,0 +1,58 @@
+"""Loading pretrained transformers models safely, and running any model within the GPU's memory."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+
+from warehouse.errors import KhayalError
+
+Result = TypeVar("Result")
+
+
+def load_pretrained(model_class: Any, name: str, device: torch.device | str = "cpu") -> Any:
+    """A frozen `model_class`, such as `AutoModel`, from a hub name or a folder.
+
+    The model's files run no code: weights come from safetensors only, and neither remote
+    modules nor hub kernels are loaded.
+    """
+    from transformers.utils import logging
+
+    # Taking the encoder out of a larger checkpoint is normal here, and not worth a report.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        model = model_class.from_pretrained(
+            name,
+            use_safetensors=True,
+            trust_remote_code=False,
+            use_kernels=False,
+            attn_implementation="sdpa",  # a config.json could otherwise name a hub kernel
+            dtype=torch.float32,
+        )
+    except (OSError, ValueError) as error:
+        raise KhayalError(
+            f"Cannot load the pretrained model {name}. It is downloaded once from Hugging Face, "
+            "so check the name and the connection, or name a folder that holds its config.json "
+            f"and model.safetensors. ({str(error).splitlines()[0]})"
+        ) from error
+    return model.eval().requires_grad_(False).to(device)
+
+
+def within_gpu_memory(work: Callable[[int], Result], size: int, *, smallest: int = 1) -> Result:
+    """`work(size)`, halving `size` (a chunk length or a batch) each time the GPU runs out."""
+    while True:
+        try:
+            return work(size)
+        except RuntimeError as error:
+            # CUDA raises torch.OutOfMemoryError and MPS a plain RuntimeError; both say this.
+            if "out of memory" not in str(error):
+                raise
+        if size <= smallest:
+            raise KhayalError(
+                "The GPU ran out of memory, even on the smallest chunks. Close other programs "
+                "that use it, or run on the CPU."
+            )
+        # Outside the handler, whose traceback keeps the failed attempt's tensors alive.
+        torch.cuda.empty_cache()
+        size = max(size // 2, smallest)
