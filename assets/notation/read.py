@@ -14,7 +14,7 @@ from assets.notation.tala import Tala
 from warehouse.errors import InputError, KhayalError
 from warehouse.sheets import Row, parse_number, read_rows
 
-MAX_SYLLABLES = 1000
+MAX_SYLLABLES = 500
 _FIELD_SPELLINGS = {"raag": "raga", "rag": "raga", "taal": "tala", "tal": "tala"}
 _VIBHAG_SIGN = re.compile(r"[xX×+oO\d]*")
 _SUSTAIN = re.compile(r"[sS]+|[-–—ऽ]")
