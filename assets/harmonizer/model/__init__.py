@@ -1,0 +1,1 @@
+"""The harmony model and its search. These files need only torch, NumPy and safetensors."""

@@ -1,0 +1,83 @@
+"""A melody as the model's control tokens: each note's time, duration and pitch.
+
+Times are given as the gap since the note before, on a logarithmic scale, so that one model serves
+every tempo and any length. Every token is below `VOCABULARY`, and 0 means "none".
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+VOCABULARY = 96
+ANTICIPATION_S = 5.0
+MAX_NOTES_AHEAD = 31
+ECHO_NOTES = 64
+_ECHO_CONTEXT = (8, 4)  # notes compared before and after
+
+
+class Controls(NamedTuple):
+    """One entry per melody note; a batch adds a first dimension to each field."""
+
+    lead: Tensor  # the note's pitch
+    own: Tensor  # tokens that describe the note itself
+    outlook: Tensor  # tokens that describe the next few notes, as far as they are anticipated
+    ahead: Tensor  # how many later notes are anticipated
+    echo: Tensor  # how many notes ago the same phrase was sung; 0 if it was not
+
+
+OWN_TOKENS, OUTLOOK_TOKENS = 5, 9
+
+
+def tokenize(onset_s: NDArray, duration_s: NDArray, midi: NDArray, part: int) -> Controls:
+    """The controls for a melody of whole MIDI notes, in time order, that is sung by `part`."""
+    count = len(midi)
+    note = np.arange(count)
+    ahead = np.searchsorted(onset_s, onset_s + ANTICIPATION_S, side="right") - 1 - note
+    ahead = np.minimum(ahead, MAX_NOTES_AHEAD)
+    gap_s = np.clip(np.diff(onset_s, prepend=-np.inf, append=np.inf), 0.03, ANTICIPATION_S)
+    before_s, after_s = gap_s[:-1], gap_s[1:]
+    pace_s = np.exp(np.convolve(np.log(np.pad(after_s, (7, 0), "edge")), np.ones(8) / 8, "valid"))
+    own = [
+        np.full(count, part),
+        _octaves(before_s),
+        _octaves(duration_s),
+        _octaves(duration_s / before_s),
+        _step(np.diff(midi, prepend=midi[0])),
+    ]
+    echo, agreement = _echoes(midi, ahead)
+    outlook = [_octaves(after_s), _octaves(after_s / pace_s), agreement]
+    for distance in (1, 2, 3):
+        later = np.minimum(note + distance, count - 1)
+        seen = ahead >= distance
+        outlook += [seen * _step(midi[later] - midi), seen * _octaves(duration_s[later] / after_s)]
+    fields = midi, np.stack(own, axis=1), np.stack(outlook, axis=1), ahead, echo
+    return Controls(*(torch.as_tensor(field, dtype=torch.long) for field in fields))
+
+
+def _octaves(ratio: NDArray) -> NDArray:
+    return np.clip(np.rint(2 * np.log2(ratio)), -7, 7) + 8
+
+
+def _step(semitones: NDArray) -> NDArray:
+    return np.clip(semitones, -13, 13) + 14
+
+
+def _echoes(midi: NDArray, ahead: NDArray) -> tuple[NDArray, NDArray]:
+    """For each note, the distance back to its best match, and a token for how good that is.
+
+    A repeated phrase tends to get its earlier harmony, and 229 chorales are too few for attention
+    to learn that by itself.
+    """
+    before, after = _ECHO_CONTEXT
+    count = len(midi)
+    earlier = np.arange(count)[:, None] - np.arange(1, ECHO_NOTES + 1)
+    same = np.pad((earlier >= 0) & (midi[earlier.clip(0)] == midi[:, None]), (_ECHO_CONTEXT, (0, 0)))
+    past = np.cumprod([same[before - k :][:count] for k in range(before + 1)], axis=0).sum(axis=0)
+    future = np.cumprod(
+        [same[before + k :][:count] & (ahead >= k)[:, None] for k in range(after + 1)], axis=0
+    ).sum(axis=0)
+    best = np.arange(count), (past + future).argmax(axis=1)
+    return (best[1] + 1) * (past[best] > 0), past[best] * (after + 2) + future[best]
