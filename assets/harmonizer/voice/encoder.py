@@ -1,0 +1,91 @@
+"""Content features from the first layers of a frozen speech encoder, one vector every 20 ms."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from assets.harmonizer.voice.analysis import SPEECH_RATE_HZ, to_power
+from assets.pretrained import load_pretrained, within_gpu_memory
+from warehouse.errors import KhayalError
+
+_HOP = 320
+_WINDOW_FRAMES = 200
+_OVERLAP_FRAMES = 25
+_HEARD_AT_DB = -20.0
+
+
+class ContentEncoder(nn.Module):
+    """Wraps a transformers Whisper, HuBERT or wav2vec2 model, dropping all but `layers` layers."""
+
+    def __init__(self, model: Any, layers: int) -> None:
+        super().__init__()
+        kind = model.config.model_type
+        if kind not in ("whisper", "hubert", "wav2vec2"):
+            raise KhayalError(f"The encoder must be Whisper, HuBERT or wav2vec2, and not {kind}.")
+        if not 1 <= layers <= len(model.encoder.layers):
+            raise KhayalError(f"This encoder has layers 1 to {len(model.encoder.layers)}.")
+        model.encoder.layers = model.encoder.layers[:layers]
+        self.width: int = model.config.hidden_size
+        self.network = _Whisper(model.encoder) if kind == "whisper" else _Wav2Vec2(model)
+
+    @torch.no_grad()
+    def forward(self, speech: Tensor, singing_db: Tensor | float) -> Tensor:
+        """(frames, width) for 16 kHz audio of any length, whose typical level is `singing_db`."""
+        frames = len(speech) // _HOP + 1
+        stride = _WINDOW_FRAMES - _OVERLAP_FRAMES
+        padding = (-frames % stride + frames + _OVERLAP_FRAMES) * _HOP - len(speech)
+        gain = to_power(torch.as_tensor(_HEARD_AT_DB - singing_db) / 2)
+        windows = F.pad(speech * gain, (0, padding)).unfold(0, _WINDOW_FRAMES * _HOP, stride * _HOP)
+        features = within_gpu_memory(
+            lambda batch: torch.cat([self.network(some) for some in windows.split(batch)]),
+            4 if speech.is_cpu else 64,
+        )
+        # Each window fades in over the end of the last, so that the joins leave no step.
+        fade = torch.linspace(0, 1, _OVERLAP_FRAMES, device=speech.device)[:, None]
+        heads = features[1:, :_OVERLAP_FRAMES]
+        heads.copy_(torch.lerp(features[:-1, stride:], heads, fade))
+        return features[:, :stride].flatten(0, 1)[:frames]
+
+
+def load_encoder(name: str, layers: int, device: torch.device | str) -> ContentEncoder:
+    from transformers import AutoModel
+
+    return ContentEncoder(load_pretrained(AutoModel, name), layers).to(device)
+
+
+class _Wav2Vec2(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, windows: Tensor) -> Tensor:
+        # Half the receptive field of 400 samples, which centres frame i on sample i * _HOP.
+        return self.model(F.pad(windows, (200, 0))).last_hidden_state
+
+
+class _Whisper(nn.Module):
+    """Whisper's own `forward` takes only 30 s of audio, and its log-mel is made on the CPU."""
+
+    mel_filters: Tensor
+
+    def __init__(self, encoder: Any) -> None:
+        from transformers import WhisperFeatureExtractor
+
+        super().__init__()
+        self.encoder = encoder
+        filters = WhisperFeatureExtractor(encoder.num_mel_bins, SPEECH_RATE_HZ).mel_filters
+        self.register_buffer("mel_filters", torch.tensor(filters.T, dtype=torch.float32))
+
+    def forward(self, windows: Tensor) -> Tensor:
+        hann = torch.hann_window(400, device=windows.device)
+        power = torch.stft(windows, 400, 160, window=hann, return_complex=True).abs().square()
+        # A fixed floor, where Whisper's follows each window's peak: the level is already set.
+        log_mel = (self.mel_filters @ power[..., :-1]).clamp(min=1e-7).log10() / 4 + 1
+        hidden = F.gelu(self.encoder.conv2(F.gelu(self.encoder.conv1(log_mel)))).mT
+        positions = self.encoder.embed_positions.weight[: hidden.shape[1]]
+        hidden = hidden + positions
+        for layer in self.encoder.layers:
+            hidden = layer(hidden, None)
+        return hidden - positions

@@ -1,0 +1,129 @@
+"""Training examples: the singer's timbre as the target, and disguised copies as the input.
+
+With one singer's audio alone, a decoder would copy whatever voice it is given. So the audio is
+sung again as other people might, with other pitches, vocal tracts and microphones, and the decoder
+learns to find the singer from each.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from assets.harmonizer.voice.analysis import (
+    BANDS,
+    BANDS_HZ,
+    FRAMES_PER_S,
+    SPEECH_RATE_HZ,
+    VOICE_RATE_HZ,
+    Take,
+    Timbre,
+    band_position,
+    interpolate,
+    level_db,
+    measure_envelope,
+    measure_noise,
+    singing_level_db,
+    to_power,
+    to_speech_rate,
+)
+from assets.harmonizer.voice.encoder import ContentEncoder
+from assets.harmonizer.voice.synthesis import Melody, Synthesiser
+
+_DISGUISE_FRAMES = 300  # how long one disguise is kept
+_BLOCK_FRAMES = 3000
+_FORMANT_OCTAVES = 0.33
+_PITCH_OCTAVES = 0.7
+_COLOUR_DB = 3.0
+
+
+@dataclass(frozen=True)
+class Examples:
+    """All the takes, end to end."""
+
+    features: Tensor  # (copies, frames / 2, width) in float16; the first copy is undisguised
+    melody: Melody
+    loudness_db: Tensor  # relative to each take's singing level
+    timbre: Timbre
+
+
+def make_examples(
+    takes: list[Take],
+    encoder: ContentEncoder,
+    *,
+    copies: int,
+    device: torch.device | str,
+    on_copy: Callable[[int], None] = lambda done: None,
+) -> Examples:
+    samples, speech, f0_hz = _join(takes)
+    samples, speech = samples.to(device), speech.to(device)
+    loudness_db = level_db(speech)[: len(f0_hz)]
+    melody = Melody.from_f0(f0_hz[None], device)
+    sung_hz = melody.sung_hz[0]
+    timbre = Timbre(
+        measure_envelope(samples, sung_hz, loudness_db), measure_noise(samples, sung_hz)
+    )
+    synthesiser = Synthesiser(SPEECH_RATE_HZ).to(device)
+    features = speech.new_empty(copies, len(f0_hz) // 2, encoder.width, dtype=torch.float16)
+    for copy in range(copies):
+        random = np.random.default_rng(copy)
+        heard = _disguise(f0_hz, timbre, loudness_db, synthesiser, random) if copy else speech
+        features[copy] = encoder(heard, 0.0)[: features.shape[1]]
+        on_copy(copy + 1)
+    return Examples(features, melody, loudness_db, timbre)
+
+
+def _join(takes: list[Take]) -> tuple[Tensor, Tensor, NDArray]:
+    """Audio at both rates, with each take's singing at 0 dB, and the pitch."""
+    hop = VOICE_RATE_HZ // FRAMES_PER_S
+    samples, speech, f0_hz = [], [], []
+    for take in takes:
+        frames = min(len(take.samples) // hop, len(take.f0_hz)) // 2 * 2
+        wide = torch.tensor(take.samples[: frames * hop])
+        narrow = to_speech_rate(wide)
+        gain = to_power(-singing_level_db(level_db(narrow)) / 2)
+        samples.append(wide * gain)
+        speech.append(narrow * gain)
+        f0_hz.append(take.f0_hz[:frames])
+    return torch.cat(samples), torch.cat(speech), np.concatenate(f0_hz)
+
+
+def _disguise(
+    f0_hz: NDArray,
+    timbre: Timbre,
+    loudness_db: Tensor,
+    synthesiser: Synthesiser,
+    random: np.random.Generator,
+) -> Tensor:
+    """The same singing at 16 kHz, in a voice that changes every few seconds."""
+    voice = (np.arange(len(f0_hz)) + random.integers(_DISGUISE_FRAMES)) // _DISGUISE_FRAMES
+    voices = voice[-1] + 1
+
+    def per_frame(per_voice: NDArray) -> Tensor:
+        return torch.tensor(per_voice).to(loudness_db)[voice]
+
+    def curves(terms: int) -> NDArray:
+        """A smooth random curve across the bands for each voice."""
+        cosines = np.cos(np.outer(np.arange(terms), np.linspace(0, np.pi, BANDS)))
+        return random.normal(size=(voices, terms)) / np.sqrt(np.arange(terms) + 1) @ cosines
+
+    # Some copies stay close to the singer, who is the most likely person to use the model.
+    strength = random.uniform(0, 1.5, (voices, 1)).clip(max=1)
+    formant_octaves = random.uniform(-1, 1, (voices, 1)) * _FORMANT_OCTAVES * strength
+    # Longer vocal tracts come with lower voices.
+    pitch_octaves = 2 * formant_octaves + random.uniform(-1, 1, (voices, 1)) * _PITCH_OCTAVES
+    warp_octaves = formant_octaves + 0.04 * curves(4) * strength
+    source_bands = band_position(per_frame(BANDS_HZ * 2**-warp_octaves))
+    colour_db = per_frame(_COLOUR_DB * curves(12) * strength)
+    envelope_db = interpolate(timbre.envelope_db, source_bands) + colour_db
+    noise_db = timbre.noise_db * per_frame(random.uniform(0.7, 1.4, (voices, 1)))
+    melody = Melody.from_f0((f0_hz * 2 ** pitch_octaves[voice, 0])[None], loudness_db.device)
+    blocks = []
+    for start in range(0, len(f0_hz), _BLOCK_FRAMES):
+        frames = slice(start, start + _BLOCK_FRAMES)
+        block = Timbre(envelope_db[None, frames], noise_db[None, frames])
+        blocks.append(synthesiser(melody.cut(frames), block, loudness_db[frames])[0])
+    return torch.cat(blocks)

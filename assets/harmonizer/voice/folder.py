@@ -1,0 +1,73 @@
+"""A voice model's folder. It holds only JSON and safetensors, so opening one runs no code."""
+
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import torch
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from assets.harmonizer.voice.choir import Voice
+from assets.harmonizer.voice.encoder import load_encoder
+from assets.harmonizer.voice.network import CONTENT_SIZE, NEIGHBOURS, Singer
+from warehouse.errors import InputError
+
+CARD = "voice.json"
+WEIGHTS = "weights.safetensors"
+INDEX = "index.safetensors"
+
+# Voices that name the same encoder share it, and so share its features.
+_shared_encoder = lru_cache(maxsize=3)(load_encoder)
+
+
+class Card(BaseModel):
+    format: Literal[1] = 1
+    encoder: str
+    layer: int
+    consent_confirmed_on: date
+    audio_s: float
+    steps: int
+    loss_db: float
+    device: str
+
+
+def save_voice(folder: Path, card: Card, singer: Singer, index: Tensor) -> None:
+    # `save_file` would make files that only their owner can read.
+    (folder / WEIGHTS).write_bytes(save(singer.state_dict()))
+    (folder / INDEX).write_bytes(save({"content": index}))
+    # Last, since a folder with a card counts as finished.
+    (folder / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
+
+
+def load_voice(folder: Path, device: torch.device | str) -> Voice:
+    """The voice in `folder`, kept in memory for the next job until its card changes."""
+    if not (folder / CARD).is_file():
+        raise InputError(
+            folder, f"is not a finished voice model: it has no {CARD}. Run `khayal voice train`"
+        )
+    return _load(folder.resolve(), (folder / CARD).stat().st_mtime_ns, torch.device(device))
+
+
+@lru_cache(maxsize=4)
+def _load(folder: Path, _modified_ns: int, device: torch.device) -> Voice:
+    try:
+        card = Card.model_validate_json((folder / CARD).read_bytes())
+        weights, index = load_file(folder / WEIGHTS), load_file(folder / INDEX)["content"].float()
+        singer = Singer(len(weights["feature_mean"]))
+        singer.load_state_dict(weights)
+    except (OSError, KeyError, RuntimeError, SafetensorError, ValidationError) as error:
+        raise InputError(
+            folder, "is damaged, or from another version of Khayal. Copy or train it again"
+        ) from error
+    if not all(tensor.isfinite().all() for tensor in (index, *singer.state_dict().values())):
+        raise InputError(folder, "holds weights that are not numbers. Copy or train it again")
+    if index.shape[1:] != (CONTENT_SIZE,) or len(index) < NEIGHBOURS:
+        raise InputError(folder / INDEX, "is not a voice's index. Copy or train the voice again")
+    encoder = _shared_encoder(card.encoder, card.layer, device)
+    if encoder.width != len(singer.feature_mean):
+        raise InputError(folder, f"was not trained with the encoder it names, {card.encoder}")
+    return Voice(encoder, singer.eval().to(device), index.to(device))
