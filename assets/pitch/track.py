@@ -6,11 +6,14 @@ from typing import Literal
 import numpy as np
 import parselmouth
 from numpy.typing import NDArray
-from swift_f0 import SwiftF0
 
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
+from assets.pitch.melody import HIGHEST_HZ, HOP, LOWEST_HZ, Curve, follow_melody
+from assets.pitch.voicing import consonants, sung_phrases, voice_evidence
 
 FRAME_S = 0.01
+_FRAME_SAMPLES = round(FRAME_S * ANALYSIS_RATE_HZ)
+_FEWEST_FRAMES = 10
 
 
 @dataclass(frozen=True)
@@ -22,17 +25,39 @@ class PitchTrack:
 def track_pitch(
     samples: Samples, *, method: Literal["swiftf0", "praat"] = "swiftf0", threads: int = 1
 ) -> PitchTrack:
-    """Track the singer in mono audio at 16 kHz."""
-    times_s = np.arange(int(np.ceil(len(samples) / ANALYSIS_RATE_HZ / FRAME_S))) * FRAME_S
-    if len(times_s) < 10:
+    """Track the singer in mono audio at 16 kHz, alone or with tanpura and tabla.
+
+    "praat" is the paper's autocorrelation, unchanged, which needs a voice alone.
+    """
+    times_s = np.arange(-(-len(samples) // _FRAME_SAMPLES)) * FRAME_S
+    if len(times_s) < _FEWEST_FRAMES or not samples.any():
         return PitchTrack(np.full(len(times_s), np.nan), np.zeros(len(times_s)))
     if method == "praat":
-        pitch = parselmouth.Sound(samples, ANALYSIS_RATE_HZ).to_pitch_ac(FRAME_S, 75)
-        at_s, hz = pitch.xs(), pitch.selected_array["frequency"]
-        hz = np.where(hz > 0, hz, np.nan)
-        strength = pitch.selected_array["strength"]
-    else:
-        found = SwiftF0(threads, spin=False).detect(samples, ANALYSIS_RATE_HZ)
-        at_s, strength = found.timestamps, found.confidence
-        hz = np.where(strength >= 0.5, found.pitch_hz, np.nan)
-    return PitchTrack(np.interp(times_s, at_s, hz), np.interp(times_s, at_s, strength))
+        return _autocorrelation(samples, times_s)
+    return _voice_in_mix(samples, times_s, threads)
+
+
+def _voice_in_mix(samples: Samples, times_s: Curve, threads: int) -> PitchTrack:
+    melody = follow_melody(samples, threads)
+    melody_s = np.arange(len(melody.octaves)) * HOP / ANALYSIS_RATE_HZ
+
+    def at_frames(curve: NDArray[np.float64 | np.bool_]) -> Curve:
+        return np.interp(times_s, melody_s, curve)
+
+    evidence = voice_evidence(melody)
+    octaves = at_frames(melody.octaves)
+    purity = at_frames(melody.harmonic / (melody.foreground + 1e-9))
+    voiced = at_frames(sung_phrases(melody, evidence)) > 0.5
+    voiced &= ~consonants(samples, _FRAME_SAMPLES, octaves, purity, at_frames(melody.support))
+    confidence = np.clip(2 * at_frames(evidence), 0, 1)
+    return PitchTrack(np.where(voiced, 2**octaves, np.nan), np.where(voiced, confidence, 0))
+
+
+def _autocorrelation(samples: Samples, times_s: Curve) -> PitchTrack:
+    sound = parselmouth.Sound(samples, ANALYSIS_RATE_HZ)
+    pitch = sound.to_pitch_ac(FRAME_S, pitch_floor=LOWEST_HZ, pitch_ceiling=HIGHEST_HZ)
+    nearest = np.clip(np.round((times_s - pitch.x1) / FRAME_S).astype(int), 0, pitch.nx - 1)
+    frames = pitch.selected_array[nearest]
+    voiced = frames["frequency"] > 0
+    strength = np.clip(frames["strength"], 0, 1)
+    return PitchTrack(np.where(voiced, frames["frequency"], np.nan), np.where(voiced, strength, 0))
