@@ -7,6 +7,7 @@ tabla's band turned down. The best continuous path through both has no octave ju
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,7 +125,7 @@ def _best_path(scores: NDArray[np.float64]) -> NDArray[np.intp]:
     """Viterbi. A cost linear in the interval lets running maxima replace the transition matrix."""
     ramp = _GLIDE_COST * _STEPS.astype(np.float64)
     totals = scores.copy()
-    for previous, current in zip(totals, totals[1:], strict=False):
+    for previous, current in pairwise(totals):
         rising = np.maximum.accumulate(previous + ramp)
         falling = np.maximum.accumulate((rising - 2 * ramp)[::-1])[::-1] + ramp
         current += np.maximum(falling, previous.max() - _LEAP_COST)
