@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +14,13 @@ from typing import NamedTuple
 from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
+from warehouse.csv_output import FORMULA
 from warehouse.errors import InputError
 
 SHEET_SUFFIXES = (".csv", ".xlsx", ".tsv", ".txt")
 MAX_FILE_MB = 20
 # Commas come last because they also serve as decimal marks.
 _SEPARATORS = "\t;|,"
-# A spreadsheet would run text that starts like this as a formula.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Row(NamedTuple):
@@ -86,24 +85,11 @@ def parse_seconds(cell: str) -> float | None:
     return sum(part * 60**power for power, part in enumerate(reversed(parts)) if part)
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which no text can run as a formula; `read_rows` takes the guard off again."""
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(map(_guard, header))
-    writer.writerows(map(_guard, row) for row in rows)
-    return out.getvalue()
-
-
-def _guard(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
 def _tidy(cell: str) -> str:
     cell = cell.strip()
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).strip("\u200b\ufeff")
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def _cell_text(value: object) -> str:

@@ -14,3 +14,11 @@ class Mark:
 
 
 Tiers = dict[str, list[Mark]]
+
+
+class MarkError(Exception):
+    """A fault at one mark. Whoever knows the file turns it into an InputError."""
+
+    def __init__(self, mark: Mark, message: str) -> None:
+        super().__init__(f"at {mark.time_s:.2f} s, {message}")
+        self.row = mark.row

@@ -45,13 +45,13 @@ def decode(
     """Decode `start_s` to `end_s`, averaging channels; at the file's own rate by default."""
     with _opened(path) as container:
         source_hz = container.streams.audio[0].rate
-        _refuse_too_long(path, (end_s or _header_duration_s(container)) - start_s, max_duration_s)
+        refuse_too_long(path, (end_s or _header_duration_s(container)) - start_s, max_duration_s)
         resampler = soxr.ResampleStream(source_hz, rate_hz or source_hz, 1, dtype="float32")
         decoded = bytearray()  # grows in place, where joining blocks would double the memory
         reached_s = start_s
         for block in _mono_blocks(container, start_s, end_s):
             reached_s += len(block) / source_hz
-            _refuse_too_long(path, reached_s - start_s, max_duration_s)
+            refuse_too_long(path, reached_s - start_s, max_duration_s)
             decoded += resampler.resample_chunk(block).data
         decoded += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
         if not decoded:
@@ -136,6 +136,6 @@ def _header_is_exact(container: InputContainer) -> bool:
     return container.format.name != "aac" and bool(stream.duration)
 
 
-def _refuse_too_long(path: Path, duration_s: float, max_duration_s: float) -> None:
+def refuse_too_long(path: Path, duration_s: float, max_duration_s: float = MAX_DURATION_S) -> None:
     if duration_s > max_duration_s:
         raise InputError(path, f"is longer than the limit of {max_duration_s / 60:g} minutes")

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def play_theka(tala: Tala, matras_s: Floats, *, tonic_hz: float, duration_s: flo
     """One bol on each matra; the first of `matras_s` is a sam."""
     tabla = np.zeros(round(duration_s * RATE_HZ), np.float32)
     theka = tala.theka or ("dha", *["na"] * (tala.matras - 1))
-    for index, (start_s, end_s) in enumerate(zip(matras_s, matras_s[1:], strict=False)):
+    for index, (start_s, end_s) in enumerate(pairwise(matras_s)):
         matra = index % tala.matras
         strokes = re.findall("[^aeiou]+[aeiou]+(?:[nt]$)?", theka[matra])
         for part, stroke in enumerate(strokes):

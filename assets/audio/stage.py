@@ -1,0 +1,85 @@
+"""The audio stage, and the signals that later stages listen to.
+
+Samples start at the row's `start`; add `recording.start_s` to count from the start of the file.
+"""
+
+from pathlib import Path
+
+import polars as pl
+
+from assets.audio.decode import ANALYSIS_RATE_HZ, Samples, decode
+from assets.performance import Performance
+from assets.stage import Result, Stage, Upstream
+from warehouse.errors import InputError
+
+_END_SLACK_S = 1.0
+
+
+def mix(performance: Performance) -> Samples:
+    assert performance.recording.sound
+    return _samples(performance, performance.recording.sound)
+
+
+def voice(performance: Performance, upstream: Upstream) -> Samples:
+    """The vocal stem, given or separated, or else the mix. List `AUDIO` and `recording.vocals`."""
+    return _stem(performance, upstream, performance.recording.vocals, "vocals")
+
+
+def tabla(performance: Performance, upstream: Upstream) -> Samples:
+    """As `voice`, for the accompaniment. List `AUDIO` and `recording.tabla`."""
+    return _stem(performance, upstream, performance.recording.tabla, "accompaniment")
+
+
+def _stem(performance: Performance, upstream: Upstream, given: Path | None, name: str) -> Samples:
+    if given:
+        samples = _samples(performance, given)
+        if abs(len(samples) / ANALYSIS_RATE_HZ - upstream.facts(AUDIO)["duration_s"]) > 1:
+            raise InputError(given, "is not as long as the recording that it is a stem of")
+        return samples
+    if _separation(performance):
+        return upstream.table(AUDIO, "stems")[name].to_numpy()
+    return mix(performance)
+
+
+def _samples(performance: Performance, path: Path) -> Samples:
+    if path not in performance.decoded:
+        start_s, end_s = performance.recording.start_s, performance.recording.end_s
+        sound = decode(path, rate_hz=ANALYSIS_RATE_HZ, start_s=start_s, end_s=end_s)
+        performance.decoded[path] = sound.samples
+    return performance.decoded[path]
+
+
+def _separation(performance: Performance) -> str:
+    return "" if performance.recording.vocals else performance.settings.separation
+
+
+def _inputs(performance: Performance) -> list[object] | None:
+    recording = performance.recording
+    if not recording.sound:
+        return None
+    return [recording.sound, recording.start_s, recording.end_s, _separation(performance)]
+
+
+def _compute(performance: Performance, _: Upstream) -> Result:
+    recording = performance.recording
+    assert recording.sound
+    duration_s = len(mix(performance)) / ANALYSIS_RATE_HZ
+    end_s = recording.start_s + duration_s
+    if recording.end_s and recording.end_s > end_s + _END_SLACK_S:
+        raise InputError(
+            recording.sound,
+            f"stops at {end_s:.1f} s, before the row's `end` of {recording.end_s:g} s. "
+            "Spreadsheets read 1:30 as hours and minutes; write 0:01:30 or 90",
+        )
+    result = Result(facts={"duration_s": duration_s})
+    if model := _separation(performance):
+        from assets.audio.separation import separate
+
+        stems = separate(recording.sound, model, recording.start_s, recording.end_s)
+        result.tables["stems"] = pl.DataFrame(
+            dict(zip(("vocals", "accompaniment"), stems, strict=True))
+        )
+    return result
+
+
+AUDIO = Stage("audio", _inputs, _compute)

@@ -1,0 +1,45 @@
+"""Run one stage for one recording, and keep its result or its failure."""
+
+import logging
+from pathlib import Path
+
+from assets.performance import Performance
+from assets.plan import Plan, Step
+from assets.stage import Result, Stage, Upstream
+from warehouse.cache import DamagedCacheError, Entry
+from warehouse.errors import InputError, KhayalError
+
+
+def execute(plan: Plan, performance: Performance, stage: Stage) -> Step | None:
+    """The step as it stands afterwards; None where the stage does not apply."""
+    step = plan.steps(performance).get(stage)
+    if step is None or not step.missing:
+        return step
+    if not all(plan.cache.entry(key) for key in filter(None, step.upstream.values())):
+        return step  # an input changed since the earlier stages ran
+
+    def column(path: Path | None) -> str:
+        """Results are shared by content, so notes name a column rather than a file."""
+        named = (name for name, file in performance.files.items() if file == path)
+        return next(named, plan.study.relative(path) if path else "")
+
+    result = Result()
+    try:
+        result = stage.compute(performance, Upstream(plan.cache, step.upstream))
+        entry = Entry(result.facts, [["warning", column(f), text] for f, text in result.warnings])
+    except DamagedCacheError:
+        return step  # discarded, so the next pass finds it stale
+    except InputError as error:
+        entry = Entry(notes=[["error", column(error.file), error.message]])
+        entry.retry = error.file not in performance.files.values()
+    except Exception as error:  # one recording must not stop the others
+        if not isinstance(error, KhayalError | OSError):
+            logging.getLogger("khayal").exception("%s failed", stage.name)
+        cause = str(error) if isinstance(error, KhayalError) else f"{stage.name} failed: {error!r}"
+        entry = Entry(notes=[["error", column(performance.recording.sound), cause]], retry=True)
+    # A file that changed while it was being read must not be cached under its old hash.
+    if plan.steps(performance)[stage].key == step.key:
+        plan.cache.store(step.key, entry, result.tables)
+    else:
+        performance.decoded.clear()
+    return plan.steps(performance)[stage]

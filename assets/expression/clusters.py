@@ -1,0 +1,85 @@
+"""Groups of like pitch shapes: average linkage on NLSS."""
+
+from functools import cache
+from itertools import combinations
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assets.syllables.paa import Floats
+
+Ints = NDArray[np.intp]
+
+SUBSAMPLE = 5
+_MAX_SUBSAMPLES = 2000
+_SHUFFLES = 999
+# Means of tenths land exactly on a cut of 0.3, give or take rounding.
+_ROUNDING = 1e-9
+
+
+def tree(matrix: Floats) -> Floats:
+    """SciPy's linkage matrix. Pairs with no score count as wholly different."""
+    from scipy.cluster.hierarchy import linkage
+
+    return linkage(np.nan_to_num(matrix[np.triu_indices(len(matrix), 1)], nan=1), "average")
+
+
+def cluster(matrix: Floats, cut: float) -> Ints:
+    """Each take's cluster, from 1 for the largest; of equals, the one sung first."""
+    from scipy.cluster.hierarchy import fcluster
+
+    if len(matrix) < 2:
+        return np.ones(len(matrix), int)
+    found = fcluster(tree(matrix), cut + _ROUNDING, "distance")
+    _, firsts, labels, sizes = np.unique(found, True, True, True)
+    return np.lexsort((firsts, -sizes)).argsort()[labels] + 1
+
+
+def typical(matrix: Floats, labels: Ints) -> NDArray[np.bool_]:
+    """Marks each cluster's medoid."""
+    within = np.where(labels[:, None] == labels, np.nan_to_num(matrix, nan=1), 0).sum(axis=1)
+    order = np.lexsort((within.round(9), labels))
+    return np.isin(np.arange(len(labels)), order[np.unique(labels[order], return_index=True)[1]])
+
+
+def counts_in_five(matrix: Floats, cut: float) -> tuple[Ints, Floats]:
+    """Subsamples of five takes, and the number of clusters in each; all are linked at once."""
+    members = _subsamples(len(matrix))
+    distances = np.nan_to_num(matrix, nan=1)[members[:, :, None], members[:, None, :]]
+    each = np.arange(len(members))
+    distances[:, range(SUBSAMPLE), range(SUBSAMPLE)] = np.inf
+    sizes, counts = np.ones(members.shape), np.full(len(members), float(SUBSAMPLE))
+    for _ in range(SUBSAMPLE - 1):
+        a, b = np.divmod(distances.reshape(len(members), -1).argmin(axis=1), SUBSAMPLE)
+        counts -= distances[each, a, b] <= cut + _ROUNDING
+        size_a, size_b = sizes[each, a, None], sizes[each, b, None]
+        merged = (size_a * distances[each, a] + size_b * distances[each, b]) / (size_a + size_b)
+        distances[each, a], distances[each, :, a] = merged, merged
+        distances[each, b], distances[each, :, b] = np.inf, np.inf
+        sizes[each, a] += sizes[each, b]
+    return members, counts
+
+
+def dependence(previous: Ints, current: Ints) -> tuple[float, float, float]:
+    """Mutual information in bits, its mean over shuffles, and the permutation p-value."""
+    shuffled = np.random.default_rng(0).permuted(np.tile(previous, (_SHUFFLES, 1)), axis=1)
+    pairs = np.vstack([previous, shuffled]) * (current.max() + 1) + current
+    bits = _entropy_bits(previous[None]) + _entropy_bits(current[None]) - _entropy_bits(pairs)
+    bits = np.maximum(bits, 0)
+    return float(bits[0]), float(bits[1:].mean()), float(np.mean(bits >= bits[0] - _ROUNDING))
+
+
+def _entropy_bits(rows: Ints) -> Floats:
+    ordered = np.sort(rows, axis=1)
+    starts = np.c_[np.ones(len(rows), bool), np.diff(ordered, axis=1) != 0].ravel()
+    firsts = np.flatnonzero(starts)
+    shares = np.diff(np.r_[firsts, starts.size]) / rows.shape[1]
+    return np.bincount(firsts // rows.shape[1], -shares * np.log2(shares))
+
+
+@cache
+def _subsamples(takes: int) -> Ints:
+    if comb(takes, SUBSAMPLE) <= _MAX_SUBSAMPLES:
+        return np.array(list(combinations(range(takes), SUBSAMPLE)))
+    return np.random.default_rng(0).random((_MAX_SUBSAMPLES, takes)).argsort()[:, :SUBSAMPLE].copy()

@@ -1,0 +1,124 @@
+"""Do the measures tell performances apart? A held-out test with a permutation baseline.
+
+Each trial holds out one take of every syllable from one performance, gives every performance
+four other takes as references, and asks which performance the held-out takes came from.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from assets.expression.nlss import nlss_matrix
+from assets.expression.pairs import by_syllable, contours_of, shape
+from assets.notation.bandish import Bandish, Syllable
+from assets.syllables.paa import Floats, bin_count, paa
+
+Ints = NDArray[np.intp]
+
+REFERENCES = 4
+TRIALS = 1000
+MAX_PERFORMANCES = 16
+_MAX_TAKES = 40
+_FAR_CENTS = 300
+_SOFTENING = 0.3
+_SPREAD_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class _Takes:
+    """One syllable's takes from all performances, and distances between them."""
+
+    owners: Ints
+    nlss: Floats
+    pitch: Floats
+    pitch_and_duration: Floats
+
+
+def _nearest(matrix: Floats, held_out: Ints, references: Ints) -> Floats:
+    return matrix[held_out[:, None, None], references].min(axis=2)
+
+
+def _nearest_for_its_spread(matrix: Floats, held_out: Ints, references: Ints) -> Floats:
+    """A singer who varies widely is not ruled out by a take that is far from the references."""
+    among = matrix[references[..., None], references[:, :, None]] + np.diag([np.inf] * REFERENCES)
+    spread = np.log(among.min(axis=3) + _SOFTENING).mean(axis=2)
+    return np.log(_nearest(matrix, held_out, references) + _SOFTENING) - _SPREAD_WEIGHT * spread
+
+
+METHODS: dict[str, Callable[[_Takes, Ints, Ints], Floats]] = {
+    "nearest NLSS": lambda takes, *draw: _nearest(takes.nlss, *draw),
+    "pitch shape": lambda takes, *draw: _nearest_for_its_spread(takes.pitch, *draw),
+    "pitch shape and duration": lambda takes, *draw: _nearest_for_its_spread(
+        takes.pitch_and_duration, *draw
+    ),
+}
+
+
+def identify(
+    contours: Sequence[pl.DataFrame], bandish: Bandish, *, line: int = 1, seed: int = 0
+) -> pl.DataFrame:
+    """One row per method and performance, named by its `index` in `contours`.
+
+    A performance takes part if it has five voiced takes of every syllable of the line.
+    """
+    syllables = bandish.lines[line - 1]
+    voiced = [_voiced(frame.filter(line=line), bandish) for frame in contours]
+    entrants = [
+        index
+        for index, takes in enumerate(voiced)
+        if all(len(takes.get(syllable, [])) > REFERENCES for syllable in syllables)
+    ]
+    if len(entrants) < 2:
+        return pl.DataFrame()
+    every = [_measure([voiced[i][s] for i in entrants], s, bandish) for s in syllables]
+    rng = np.random.default_rng(seed)
+    truth = np.arange(TRIALS) % len(entrants)
+    real, shuffled = (_accuracies(every, truth, rng, shuffle) for shuffle in (False, True))
+    return pl.DataFrame(
+        {
+            "method": np.repeat(list(METHODS), len(entrants)),
+            "index": np.tile(entrants, len(METHODS)),
+            "trials": np.tile(np.bincount(truth), len(METHODS)),
+            "accuracy": real.ravel(),
+            "shuffled_accuracy": shuffled.ravel(),
+        }
+    )
+
+
+def _voiced(contours: pl.DataFrame, bandish: Bandish) -> dict[Syllable, list[Floats]]:
+    return {
+        syllable: [c for c in contours_of(takes) if np.isfinite(shape(c, 1)[0])][:_MAX_TAKES]
+        for syllable, takes in by_syllable(contours, bandish)
+    }
+
+
+def _measure(groups: list[list[Floats]], syllable: Syllable, bandish: Bandish) -> _Takes:
+    takes = [cents for group in groups for cents in group]
+    strings = [paa(cents, bandish.raga, syllable.matras) for cents in takes]
+    nlss = nlss_matrix([string for string in strings if string is not None])
+    shapes = np.array([shape(cents, bin_count(syllable.matras)) for cents in takes])
+    far = np.array([np.minimum(np.abs(shapes - one), _FAR_CENTS).mean(axis=1) for one in shapes])
+    pitch = (nlss + far / _FAR_CENTS) / 2
+    lengths = np.log([len(cents) for cents in takes])
+    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    return _Takes(owners, nlss, pitch, pitch + np.abs(lengths[:, None] - lengths) / 2)
+
+
+def _accuracies(
+    every: list[_Takes], truth: Ints, rng: np.random.Generator, shuffle: bool
+) -> Floats:
+    """Methods by performances. Every method sees the same draws."""
+    performances = truth.max() + 1
+    scores = np.zeros((len(METHODS), TRIALS, performances))
+    for takes in every:
+        # Shuffled, each trial deals all the takes out afresh.
+        keys = rng.random((TRIALS, len(takes.owners))) + (0 if shuffle else takes.owners)
+        firsts = np.searchsorted(takes.owners, np.arange(performances))
+        drawn = keys.argsort(axis=1)[:, firsts[:, None] + np.arange(REFERENCES + 1)]
+        held_out = drawn[np.arange(TRIALS), truth, 0]
+        scores += [score(takes, held_out, drawn[:, :, 1:]) for score in METHODS.values()]
+    right = scores.argmin(axis=2) == truth
+    return np.array([np.bincount(truth, hits) for hits in right]) / np.bincount(truth)

@@ -1,0 +1,69 @@
+"""Estimates with 95% intervals. The unit is always the repetition, never the pair."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtri, stdtrit
+
+from assets.expression.clusters import SUBSAMPLE, counts_in_five
+from assets.syllables.paa import Floats
+
+
+class Estimate(NamedTuple):
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+
+def mean(values: Floats) -> Estimate:
+    """Student's t."""
+    if len(values) < 2:
+        return Estimate(*values)
+    return _t_interval(values.mean(), values.std(ddof=1) / np.sqrt(len(values)), len(values))
+
+
+def standard_deviation(values: Floats) -> Estimate:
+    """Chi-square."""
+    if len(values) < 2:
+        return Estimate()
+    sd, freedom = values.std(ddof=1), len(values) - 1
+    return Estimate(sd, *(sd * np.sqrt(freedom / chdtri(freedom, [0.025, 0.975]))))
+
+
+def coefficient_of_variation(values: Floats) -> Estimate:
+    """The s.d.'s interval over the mean, whose own error is small beside it."""
+    return standard_deviation(values / values.mean()) if values.any() else Estimate()
+
+
+def mean_over_pairs(matrix: Floats, ceiling: float = np.inf) -> Estimate:
+    """Jackknife-t, leaving out one repetition at a time."""
+    scored = np.isfinite(matrix) & ~np.eye(len(matrix), dtype=bool)
+    sums, counts = np.where(scored, matrix, 0).sum(axis=1), scored.sum(axis=1)
+    if not counts.any():
+        return Estimate()
+    value, remaining = sums.sum() / counts.sum(), counts.sum() - 2 * counts
+    if not remaining.all():
+        return Estimate(value)
+    return _jackknife(value, (sums.sum() - 2 * sums) / remaining, 0, ceiling)
+
+
+def clusters_in_five(matrix: Floats, cut: float) -> Estimate:
+    """The mean cluster count over subsamples of five, with its jackknife-t interval."""
+    if len(matrix) < SUBSAMPLE:
+        return Estimate()
+    members, counts = counts_in_five(matrix, cut)
+    if len(matrix) == SUBSAMPLE:
+        return Estimate(counts.mean())
+    with_take = np.bincount(members.ravel(), counts.repeat(SUBSAMPLE), len(matrix))
+    without = len(counts) - np.bincount(members.ravel(), minlength=len(matrix))
+    return _jackknife(counts.mean(), (counts.sum() - with_take) / without, 1, SUBSAMPLE)
+
+
+def _jackknife(value: float, left_out: Floats, floor: float, ceiling: float) -> Estimate:
+    error = np.sqrt((len(left_out) - 1) * left_out.var())
+    return Estimate(*np.clip(_t_interval(value, error, len(left_out)), floor, ceiling))
+
+
+def _t_interval(value: float, error: float, n: int) -> Estimate:
+    reach = stdtrit(n - 1, 0.975) * error
+    return Estimate(value, value - reach, value + reach)

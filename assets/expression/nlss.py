@@ -1,0 +1,42 @@
+"""Distances between PAA strings. docs/measures.md compares the three methods."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import Levenshtein
+import numpy as np
+from rapidfuzz.process import cdist
+
+from assets.syllables.paa import Floats
+from warehouse.settings import NlssMethod
+
+
+def nlss_matrix(strings: Sequence[Floats], method: NlssMethod = "levenshtein") -> Floats:
+    """NaN for a pair that has no voiced bin in common, which only `published` can give."""
+    if method == "levenshtein" and strings:
+        symbols = [_as_symbols(string) for string in strings]
+        return cdist(symbols, symbols, scorer=Levenshtein.distance) / len(symbols[0])
+    score = published_score if method == "published" else _substitution_score
+    matrix = np.zeros((len(strings), len(strings)))
+    for a, b in combinations(range(len(strings)), 2):
+        matrix[a, b] = matrix[b, a] = score(strings[a], strings[b])
+    return matrix
+
+
+def published_score(a: Floats, b: Floats) -> float:
+    """What the paper's Figure 9 shows: replaced characters in the bins' cents written as text."""
+    voiced = np.isfinite(a) & np.isfinite(b)
+    text_a, text_b = ("".join(map(str, (100 * s[voiced]).tolist())) for s in (a, b))
+    return _replacements(text_a, text_b) / len(text_a) if text_a else np.nan
+
+
+def _substitution_score(a: Floats, b: Floats) -> float:
+    return _replacements(_as_symbols(a), _as_symbols(b)) / len(a)
+
+
+def _as_symbols(string: Floats) -> str:
+    return "".join(chr(128 + int(swar)) for swar in string)
+
+
+def _replacements(a: str, b: str) -> int:
+    return sum(operation == "replace" for operation, _, _ in Levenshtein.editops(a, b))

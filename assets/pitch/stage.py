@@ -1,0 +1,110 @@
+"""The voice in Hz, the tonic, and from both the pitch table. A new tonic tracks nothing again."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from assets.audio.stage import AUDIO, mix, voice
+from assets.cores import threads
+from assets.frames import FRAME_S, to_cents
+from assets.performance import Performance
+from assets.stage import Result, Stage, Upstream
+from warehouse.errors import InputError, KhayalError
+
+# The usual slip is to take the tanpura's Pa or Ma string for Sa.
+_FOURTH_AND_FIFTH_CENTS = (500, 700)
+
+
+def cents(upstream: Upstream) -> NDArray[np.float64]:
+    """One value per frame from the row's `start`, NaN where silent. List `PITCH`."""
+    return upstream.table(PITCH, "pitch")["cents"].cast(pl.Float64).to_numpy()
+
+
+def _track_inputs(performance: Performance) -> list[object] | None:
+    recording = performance.recording
+    if recording.pitch:
+        return [recording.pitch, recording.start_s, recording.end_s, AUDIO]
+    return [AUDIO, recording.vocals, performance.settings.pitch] if recording.sound else None
+
+
+def _track(performance: Performance, upstream: Upstream) -> Result:
+    recording = performance.recording
+    if recording.pitch:
+        from assets.annotations.pitch_track import read_pitch_hz
+
+        duration_s = upstream.facts(AUDIO).get("duration_s")
+        hz = read_pitch_hz(recording.pitch, recording.start_s, recording.end_s, duration_s)
+        confidence = np.ones(len(hz))
+    else:
+        from assets.pitch.track import track_pitch
+
+        method = performance.settings.pitch
+        track = track_pitch(voice(performance, upstream), method=method, threads=threads())
+        hz, confidence = track.hz, track.confidence
+    frame = pl.DataFrame({"hz": hz, "confidence": confidence}).cast(pl.Float32)
+    return Result({"track": frame}, {} if recording.sound else {"duration_s": len(hz) * FRAME_S})
+
+
+def _listens_for_tonic(performance: Performance) -> bool:
+    """Annotated syllables check a given tonic better than the drone does, and for nothing."""
+    recording = performance.recording
+    trusted = recording.syllables or recording.contours or recording.listing.tonic_corrected
+    return _track_inputs(performance) is not None and not (performance.tonic_hz and trusted)
+
+
+def _tonic_inputs(performance: Performance) -> list[object] | None:
+    given = [performance.tonic_hz, performance.recording.listing.tonic_corrected]
+    if _listens_for_tonic(performance):
+        return [*given, AUDIO, TRACK, performance.raga]
+    return list(given) if performance.tonic_hz else None
+
+
+def _tonic(performance: Performance, upstream: Upstream) -> Result:
+    recording, given_hz = performance.recording, performance.tonic_hz
+    source = "corrected" if recording.listing.tonic_corrected else "annotated"
+    result = Result(facts=_tonic_facts(given_hz, source, 1.0) if given_hz else {})
+    if not _listens_for_tonic(performance):
+        return result
+    from assets.pitch.tonic import estimate_tonic
+    from assets.pitch.track import PitchTrack
+
+    frame = upstream.table(TRACK, "track").cast(pl.Float64)
+    track = PitchTrack(frame["hz"].to_numpy(), frame["confidence"].to_numpy())
+    try:
+        heard = estimate_tonic(
+            mix(performance) if recording.sound else None, track, performance.raga
+        )
+    except InputError:
+        raise
+    except KhayalError as error:
+        return result if given_hz else Result(warnings=[(recording.sound, str(error))])
+    if not given_hz:
+        return Result(facts=_tonic_facts(heard.hz, "automatic", heard.confidence))
+    apart_cents = float(to_cents(given_hz, heard.hz)) % 1200
+    if heard.confidence > 0.5 and any(abs(apart_cents - c) < 40 for c in _FOURTH_AND_FIFTH_CENTS):
+        doubt = f"the tonic {given_hz:.1f} Hz looks a fifth off: the recording suggests {heard.hz:.1f} Hz"
+        result.warnings.append((recording.sound, doubt))
+    return result
+
+
+def _tonic_facts(hz: float, source: str, confidence: float) -> dict[str, object]:
+    return {"tonic_hz": float(hz), "tonic_source": source, "tonic_confidence": float(confidence)}
+
+
+def _pitch_inputs(performance: Performance) -> list[object] | None:
+    return None if _track_inputs(performance) is None else [TRACK, TONIC]
+
+
+def _pitch(performance: Performance, upstream: Upstream) -> Result:
+    track = upstream.table(TRACK, "track")
+    tonic_hz = upstream.facts(TONIC).get("tonic_hz", np.nan)
+    pitch = track.with_columns(
+        time_s=np.round(performance.recording.start_s + np.arange(len(track)) * FRAME_S, 6),
+        cents=to_cents(track["hz"], tonic_hz).astype(np.float32),
+    )
+    return Result({"pitch": pitch.fill_nan(None)})
+
+
+TRACK = Stage("pitch_track", _track_inputs, _track)
+TONIC = Stage("tonic", _tonic_inputs, _tonic)
+PITCH = Stage("pitch", _pitch_inputs, _pitch)

@@ -1,0 +1,115 @@
+"""Gather what the warehouse should hold from the state of every recording."""
+
+from collections import defaultdict
+from dataclasses import asdict
+
+import polars as pl
+
+from assets.expression.identification import MAX_PERFORMANCES, REFERENCES, identify
+from assets.plan import Plan
+from assets.survey import State
+from assets.syllables.stage import SYLLABLES
+from warehouse.cache import Entry
+from warehouse.digests import content_hash
+from warehouse.errors import InputError, Problem
+from warehouse.publish import Contents
+from warehouse.schema import TABLES
+from warehouse.schema.inputs import RECORDINGS
+
+_IDENTIFICATION_VERSION = 1
+
+
+def gather(plan: Plan, states: dict[str, State]) -> Contents:
+    published = {table.name for table in TABLES}
+    parts = frozenset(
+        (recording, table, step.key)
+        for recording, state in states.items()
+        for step in state.steps.values()
+        if step.entry and not step.blocked
+        for table, rows in step.entry.rows.items()
+        if table in published and rows
+    )
+    notation, notation_problems = _notation(plan, states)
+    problems = [*all_problems(plan, states), *notation_problems]
+    frames = {
+        "recordings": _frame([_recording(plan, *item) for item in states.items()]),
+        "notation": notation,
+        "problems": _frame([asdict(problem) for problem in problems]),
+        "identification": _identification(plan, states),
+    }
+    return Contents(frames, parts)
+
+
+def all_problems(plan: Plan, states: dict[str, State]) -> list[Problem]:
+    return plan.listing_problems + [problem for s in states.values() for problem in s.problems]
+
+
+def _frame(rows: list[dict[str, object]]) -> pl.DataFrame:
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _recording(plan: Plan, recording: str, state: State) -> dict[str, object]:
+    listing, performance = plan.listings[recording], state.performance
+    row: dict[str, object] = dict.fromkeys(column.name for column in RECORDINGS.columns)
+    row |= {name: value for name, value in state.facts.items() if name in row}
+    row |= {
+        "recording": recording,
+        "artist": listing.cells.get("artist") or "unknown",
+        "bandish": _bandish_name(plan, recording),
+        "status": state.status,
+    }
+    if performance:
+        sound = performance.recording.sound
+        row |= {
+            "raga": performance.raga and performance.raga.name,
+            "tala": performance.tala and performance.tala.name,
+            "takes_linked": performance.recording.takes_linked,
+            "audio": sound and plan.study.relative(sound),
+        }
+    extras = listing.extras.items()
+    return row | {f"my_{name}" if name in row else name: cell or None for name, cell in extras}
+
+
+def _bandish_name(plan: Plan, recording: str) -> str | None:
+    written = plan.listings[recording].cells.get("bandish")
+    try:
+        return plan.notation_file(written).stem if written else None
+    except InputError:  # already among the recording's problems
+        return written
+
+
+def _notation(plan: Plan, states: dict[str, State]) -> tuple[pl.DataFrame, list[Problem]]:
+    """Every notation file; a fault in one that no row uses stops nothing."""
+    used = {_bandish_name(plan, recording) for recording in states if states[recording].performance}
+    reported = {problem.file for state in states.values() for problem in state.problems}
+    frames, problems = [], []
+    for name in sorted({*plan.study.bandish_names(), *filter(None, used)}):
+        try:
+            frames.append(plan.bandish(name).frame().with_columns(bandish=pl.lit(name)))
+        except InputError as error:
+            if (file := plan.study.relative(error.file)) not in reported:
+                problems.append(Problem(None, file, "warning", error.message))
+    return pl.concat(frames) if frames else pl.DataFrame(), problems
+
+
+def _identification(plan: Plan, states: dict[str, State]) -> pl.DataFrame:
+    """Per bandish, among the performances with the most takes; cached like any stage."""
+    entrants = defaultdict(list)
+    for recording, state in sorted(states.items()):
+        if state.status == "ok" and state.facts.get("takes_of_line_1", 0) > REFERENCES:
+            entrants[_bandish_name(plan, recording)].append(recording)
+    frames = []
+    for name, recordings in entrants.items():
+        assert name
+        recordings.sort(key=lambda recording: -states[recording].facts["takes_of_line_1"])
+        recordings = sorted(recordings[:MAX_PERFORMANCES])
+        keys = [states[recording].steps[SYLLABLES].key for recording in recordings]
+        key = f"identification-{content_hash([_IDENTIFICATION_VERSION, keys])}"
+        if not plan.cache.entry(key):
+            contours = [plan.cache.table(key, "contours") for key in keys]
+            plan.cache.store(key, Entry(), {"scores": identify(contours, plan.bandish(name))})
+        scores = plan.cache.table(key, "scores")
+        if not scores.is_empty():
+            named = pl.Series("recording", recordings).gather(scores["index"])
+            frames.append(scores.drop("index").with_columns(named, bandish=pl.lit(name)))
+    return pl.concat(frames) if frames else pl.DataFrame()

@@ -1,0 +1,36 @@
+"""Bring the warehouse up to date with the cache."""
+
+from dataclasses import dataclass
+
+from assets.plan import Plan
+from assets.publishing.contents import gather
+from assets.survey import State, survey
+from warehouse.publish import Contents, last_build, publish, publish_lock
+from warehouse.study import Study
+from warehouse.users_copy import refresh_users_copy, users_copy_is_current
+
+
+@dataclass(frozen=True)
+class Published:
+    plan: Plan
+    states: dict[str, State]
+    contents: Contents
+    users_copy_deferred: bool
+
+
+def is_published(study: Study, contents: Contents) -> bool:
+    return last_build(study) == contents.build and users_copy_is_current(study, contents)
+
+
+def publish_study(study: Study) -> Published:
+    # Surveyed under the lock, so that a slower publisher cannot put older contents on top.
+    with publish_lock(study):
+        plan = Plan(study)
+        states = survey(plan)
+        contents = gather(plan, states)
+        publish(study, contents)
+        deferred = not refresh_users_copy(study, contents)
+        # An unplugged drive fails many rows at once, and their results are still wanted.
+        if all(state.status == "ok" for state in states.values()):
+            plan.cache.prune({s.key for state in states.values() for s in state.steps.values()})
+    return Published(plan, states, contents, deferred)

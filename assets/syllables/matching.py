@@ -1,0 +1,140 @@
+"""Match a sequence of labels to the notation, as singers really move through it.
+
+Viterbi decoding over the notation's syllables. A label continues the current repetition, perhaps
+after skipped syllables, or starts another one anywhere, or is the singer's own addition.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import Levenshtein
+import numpy as np
+from numpy.typing import NDArray
+
+from assets.annotations.marks import Mark
+from assets.beats.grid import Grid
+from assets.notation.bandish import Bandish, Syllable
+from assets.notation.lyrics import sound_key
+
+Floats = NDArray[np.float64]
+
+_SILENCE = re.compile(r"(?i)[\W_]*|<?(sil|silence|sp|pause|rest)>?|ऽ")
+_PINNED = re.compile(r"(.*) (\d{1,4})\.(\d{1,4})")
+_NUMBERED = re.compile(r"\D+(\d{1,2})")
+
+# Costs. One stray label is cheaper as an addition than as a repetition of its own; two are not.
+_ADDITION = 1.4
+_NEW_REPETITION = 0.2
+_LEAVING_EARLY = 0.5
+_ENTERING_LATE = 0.9
+_SKIP, _PER_SKIPPED = 0.45, 0.15
+_LONG_PAUSE = 1.6
+_MISSPELT = 1.6  # times the share of letters that differ
+_OTHER_NUMBER = 0.6
+_OFF_BEAT = 0.3  # half a cycle away; the metre only settles ties
+
+
+def is_silence(label: str) -> bool:
+    return bool(_SILENCE.fullmatch(label))
+
+
+def pinned_label(syllable: Syllable) -> str:
+    """A label that can only mean this syllable."""
+    return f"{syllable.text} {syllable.line}.{syllable.position}"
+
+
+def match_labels(
+    marks: Sequence[Mark], bandish: Bandish, grid: Grid | None = None
+) -> list[tuple[Syllable, int] | None]:
+    """For each mark its syllable and repetition, or None."""
+    syllables, cycle = bandish.syllables, bandish.tala.matras
+    go_on, start_again, start = _transitions(bandish)
+    starts = np.array([syllable.start for syllable in syllables])
+    spelling = {label: _spelling_costs(label, bandish) for label in {m.label for m in marks}}
+    cycle_s = cycle * grid.matra_s if grid and grid.matra_s else _cycle_s(marks, bandish)
+
+    # The last state is "nothing matched yet".
+    costs = np.r_[np.full(len(syllables), np.inf), 0.0]
+    matched_at_s = np.zeros(len(costs))
+    trail = []
+    for mark in marks:
+        paused = mark.time_s - matched_at_s[:-1] > cycle_s
+        continued = go_on + _LONG_PAUSE * paused[:, None]
+        moves = costs[:, None] + np.vstack([np.minimum(continued, start_again), start])
+        source = moves.argmin(axis=0)
+        matched = moves.min(axis=0) + spelling[mark.label]
+        if grid and np.isfinite(place := grid.places(np.array([mark.time_s]))[0]):
+            matched += (
+                _OFF_BEAT * np.abs((place - starts + cycle / 2) % cycle - cycle / 2) * 2 / cycle
+            )
+        pair = np.minimum(source, len(syllables) - 1), np.arange(len(syllables))
+        is_new = (source == len(syllables)) | (start_again[pair] < continued[pair])
+        costs += _ADDITION if not _PINNED.fullmatch(mark.label) else 100
+        taken = matched < costs[:-1]
+        costs[:-1][taken], matched_at_s[:-1][taken] = matched[taken], mark.time_s
+        trail.append((np.where(taken, source, -1).astype(np.int16), is_new))
+
+    path: list[tuple[Syllable, bool] | None] = []
+    state = int(np.argmin(costs + np.r_[_leaving(bandish), 0]))
+    for sources, is_new in reversed(trail):
+        if state == len(syllables) or sources[state] < 0:
+            path.append(None)
+        else:
+            path.append((syllables[state], bool(is_new[state])))
+            state = int(sources[state])
+    repetitions: Counter[int] = Counter()
+    matches: list[tuple[Syllable, int] | None] = []
+    for step in reversed(path):
+        if step:
+            repetitions[step[0].line] += step[1]
+        matches.append(step and (step[0], repetitions[step[0].line]))
+    return matches
+
+
+def _transitions(bandish: Bandish) -> tuple[Floats, Floats, Floats]:
+    """Costs from syllable to syllable within a repetition and into a new one, and of starting."""
+    line = np.array([syllable.line for syllable in bandish.syllables])
+    position = np.array([syllable.position for syllable in bandish.syllables])
+    skipped = position[None, :] - position[:, None] - 1
+    forward = (line[None, :] == line[:, None]) & (skipped >= 0)
+    go_on = np.where(forward, (skipped > 0) * _SKIP + skipped * _PER_SKIPPED, np.inf)
+    start = _NEW_REPETITION + _ENTERING_LATE * (position > 1)
+    # Where two lines open alike, the one that follows in the book is a little likelier.
+    out_of_turn = 0.01 * (line[None, :] != line[:, None] + 1)
+    return go_on, _leaving(bandish)[:, None] + start + out_of_turn, start
+
+
+def _leaving(bandish: Bandish) -> Floats:
+    return np.array([_LEAVING_EARLY * (s is not line[-1]) for line in bandish.lines for s in line])
+
+
+def _spelling_costs(label: str, bandish: Bandish) -> Floats:
+    syllables = bandish.syllables
+    if is_silence(label):
+        return np.full(len(syllables), np.inf)
+    if pinned := _PINNED.fullmatch(label):
+        exact = np.array([pinned_label(syllable) == label for syllable in syllables])
+        if exact.any():
+            return np.where(exact, 0.0, np.inf)
+        label = pinned[1]  # the notation has changed since
+    key, number = sound_key(label), _NUMBERED.fullmatch(label)
+    costs = []
+    for line in bandish.lines:
+        keys = [sound_key(syllable.text) for syllable in line]
+        for index, notated in enumerate(keys):
+            likeness = Levenshtein.ratio(key, notated)
+            cost = _MISSPELT * (1 - likeness) if likeness > 0.6 else np.inf
+            if number and keys.count(notated) >= max(int(number[1]), 2):
+                cost += _OTHER_NUMBER * (keys[: index + 1].count(notated) != int(number[1]))
+            costs.append(cost)
+    return np.array(costs)
+
+
+def _cycle_s(marks: Sequence[Mark], bandish: Bandish) -> float:
+    """A guess from the pace of the labels, for recordings without beats."""
+    if len(marks) < 2:
+        return np.inf
+    typical_matras = np.median([syllable.matras for syllable in bandish.syllables])
+    pace_s = np.median(np.diff([mark.time_s for mark in marks]))
+    return float(pace_s / typical_matras * bandish.tala.matras)

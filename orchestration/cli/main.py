@@ -1,0 +1,36 @@
+"""The `khayal` command. Each command imports what it needs when it runs, to keep start-up short."""
+
+import os
+import sys
+
+import typer
+
+from orchestration.cli import query, servers, studies
+from warehouse.errors import KhayalError
+
+app = typer.Typer(
+    help="Measure and hear how Hindustani vocalists vary a composition.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    studies.demo,
+    studies.init,
+    studies.check,
+    studies.run,
+    query.sql,
+    servers.dashboard,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Our packages have everyday names, so no child process may import from the working directory.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+    try:
+        app()
+    except (KhayalError, OSError) as error:
+        sys.exit(f"Error: {error}")

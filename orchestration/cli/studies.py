@@ -1,0 +1,87 @@
+"""Commands that start, check and analyse a study."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestration.cli import servers
+from orchestration.cli.arguments import DEFAULT_PORT, Port, Seed, StudyFolder
+from orchestration.cli.reporting import counted, print_problems, printable, progress_bar
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+    serve: Annotated[bool, typer.Option(help="Open the dashboard afterwards.")] = True,
+    port: Port = DEFAULT_PORT,
+    seed: Seed = 0,
+) -> None:
+    """Write a synthetic study, analyse it and serve the dashboard."""
+    from assets.generation.demo import NOTICE, write_demo
+
+    typer.echo(NOTICE)
+    with progress_bar("Singing") as on_progress:
+        write_demo(folder, seed=seed, on_progress=on_progress)
+    run(folder)
+    if serve:
+        servers.dashboard(folder, port)
+
+
+def init(folder: StudyFolder) -> None:
+    """Start a study, listing any audio already in the folder."""
+    from warehouse.new_study import start_study
+
+    listed = start_study(folder)
+    typer.echo(
+        f"Listed {counted(listed, 'recording')} in {folder / 'recordings.csv'}.\n"
+        "Copy notation/example.csv for your bandish, name it under `bandish`, "
+        "then run `khayal check` and `khayal run`."
+    )
+
+
+def check(folder: StudyFolder) -> None:
+    """Report every input problem, by file and row, without analysing."""
+    from assets.checking import check_study, describe_notation
+    from assets.plan import Plan
+    from warehouse.study import open_study
+
+    plan = Plan(open_study(folder))
+    for line in describe_notation(plan):
+        typer.echo(printable(line))
+    problems = check_study(plan)
+    print_problems(problems)
+    severities = Counter(problem.severity for problem in problems)
+    typer.echo(
+        f"{counted(len(plan.listings), 'recording')}: "
+        f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}."
+    )
+    if severities["error"]:
+        raise typer.Exit(1)
+
+
+def run(
+    folder: StudyFolder,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Recordings at a time. [default: one a core, up to 4]")
+    ] = None,
+) -> None:
+    """Analyse whatever is new or changed, and publish the warehouse."""
+    from orchestration.refresh import refresh
+    from warehouse.study import open_study
+
+    with progress_bar("Analysing") as on_progress:
+        outcome = refresh(open_study(folder), workers=workers, on_progress=on_progress)
+    print_problems(outcome.problems)
+    statuses = Counter(state.status for state in outcome.states.values())
+    typer.echo(
+        f"{counted(len(outcome.states), 'recording')}: {statuses['ok']} ok, "
+        f"{statuses['failed']} failed; {outcome.analysed} analysed in this run."
+    )
+    if outcome.users_copy_deferred:
+        typer.echo(
+            "Another program is writing to warehouse.duckdb, so a later run will update it. "
+            "The dashboard and `khayal sql` are up to date."
+        )
+    if outcome.failed:
+        raise typer.Exit(1)

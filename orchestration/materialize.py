@@ -1,0 +1,38 @@
+"""Run Dagster assets in this process, recorded in the study's Dagster state."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dagster as dg
+
+from assets.defs import RECORDINGS, StudyResource
+from orchestration.catalogue import ASSETS
+from orchestration.instance import open_instance
+from warehouse.errors import KhayalError
+from warehouse.study import Study
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def materialize(
+    study: Study,
+    assets: Sequence[str],
+    *,
+    recording: str | None = None,
+    config: dict[str, Any] | None = None,
+) -> dg.ExecuteInProcessResult:
+    """`config` goes to each asset. Raises whatever an asset raises."""
+    ops = {name: {"config": config} for name in assets} if config else {}
+    with open_instance(study) as instance:
+        if recording and not instance.has_dynamic_partition(str(RECORDINGS.name), recording):
+            instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
+        try:
+            return dg.materialize_to_memory(
+                [asset for asset in ASSETS if asset.key.to_user_string() in assets],
+                instance=instance,
+                partition_key=recording,
+                resources={"study": StudyResource(root=str(study.root))},
+                run_config=_QUIET | {"ops": ops},
+            )
+        except dg.Failure as failure:
+            raise KhayalError(failure.description) from failure

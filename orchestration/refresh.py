@@ -1,0 +1,76 @@
+"""Materialize whatever is stale, then publish. Dagster loads only if there is work for it."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from assets.plan import Plan
+from assets.publishing.contents import all_problems, gather
+from assets.publishing.publish import is_published
+from assets.survey import State, survey
+from orchestration.workers import analyse_all
+from warehouse.cache import DamagedCacheError, Entry
+from warehouse.errors import KhayalError, Problem
+from warehouse.study import Study
+from warehouse.users_copy import users_copy_is_current
+
+# A damaged cache file, or an input that changes during the run, costs another pass.
+_MAX_PASSES = 25
+_CRASHED = "its analysis was killed, perhaps for lack of memory. Try `khayal run --workers 1`"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    states: dict[str, State]
+    problems: list[Problem]
+    analysed: int
+    users_copy_deferred: bool
+
+    @property
+    def failed(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
+
+
+def refresh(
+    study: Study,
+    *,
+    only: Collection[str] | None = None,
+    workers: int | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Outcome:
+    analysed: set[str] = set()
+    just_published = False
+    for attempt in range(_MAX_PASSES):
+        plan = Plan(study)
+        states = survey(plan, retry=attempt == 0)
+        stale = {
+            recording: [stage.name for stage in state.stale]
+            for recording, state in states.items()
+            if state.stale and (only is None or recording in only)
+        }
+        with suppress(DamagedCacheError):
+            if stale:
+                on_progress(0, len(stale))
+                for done, (recording, survived) in enumerate(analyse_all(study, stale, workers), 1):
+                    if not survived:
+                        _record_crash(plan, recording)
+                    on_progress(done, len(stale))
+                analysed.update(stale)
+            else:
+                contents = gather(plan, states)
+                if just_published or is_published(study, contents):
+                    deferred = just_published and not users_copy_is_current(study, contents)
+                    return Outcome(states, all_problems(plan, states), len(analysed), deferred)
+            from orchestration.materialize import materialize
+
+            just_published = False
+            materialize(study, ["warehouse"])
+            just_published = True
+    raise KhayalError("the study's files keep changing; run again once they are copied")
+
+
+def _record_crash(plan: Plan, recording: str) -> None:
+    for step in plan.steps(plan.performance(recording)).values():
+        if step.missing:
+            plan.cache.store(step.key, Entry(notes=[["error", "", _CRASHED]], retry=True), {})
+            return

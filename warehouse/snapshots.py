@@ -1,0 +1,70 @@
+"""Published warehouses. Each is a new file under .khayal/ that never changes afterwards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from warehouse.errors import KhayalError
+from warehouse.schema.table import literal
+
+USERS_COPY = "warehouse.duckdb"
+
+
+@dataclass(frozen=True)
+class Build:
+    format: int
+    signature: str
+    layout: str
+    tables: list[str]
+
+
+def snapshots_folder(study_root: Path) -> Path:
+    return study_root / ".khayal" / "published"
+
+
+def snapshots(study_root: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(snapshots_folder(study_root).glob("[0-9]" * 10 + ".duckdb"))
+
+
+def newest(study_root: Path) -> Path | None:
+    """The file to read: the last snapshot or, where .khayal/ was deleted, the users' copy."""
+    users_copy = study_root / USERS_COPY
+    return next(reversed(snapshots(study_root)), users_copy if users_copy.exists() else None)
+
+
+def require_newest(study_root: Path) -> Path:
+    if path := newest(study_root):
+        return path
+    raise KhayalError(f"{study_root} has no warehouse yet. Build it with `khayal run`")
+
+
+def attach(path: Path, *, write: bool = False) -> duckdb.DuckDBPyConnection:
+    """`duckdb.connect(path)` would serve a replaced file's old content; ATTACH is always fresh."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    # The older storage version keeps the file readable by the DuckDB in users' notebooks.
+    mode = "STORAGE_VERSION 'v1.2.0'" if write else "READ_ONLY"
+    try:
+        connection.execute(f"ATTACH {literal(path)} AS khayal (TYPE duckdb, {mode}); USE khayal")
+    except duckdb.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def attach_sealed(path: Path, *settings: str) -> duckdb.DuckDBPyConnection:
+    """Read-only and cut off from every other file, whatever the query or a foreign view says."""
+    connection = attach(path)
+    for setting in (*settings, "enable_external_access = false", "lock_configuration = true"):
+        connection.execute(f"SET {setting}")
+    return connection
+
+
+def read_build(connection: duckdb.DuckDBPyConnection) -> Build | None:
+    """None for a database that Khayal did not make."""
+    try:
+        row = connection.execute("SELECT format, signature, layout, tables FROM build").fetchone()
+    except (duckdb.CatalogException, duckdb.BinderException):
+        return None
+    return row and Build(*row)
