@@ -7,13 +7,13 @@ tabla's band turned down. The best continuous path through both has no octave ju
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from swift_f0 import SwiftF0
 
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
+from assets.audio.ridge import best_path
 from assets.audio.spectrum import Spectra, bins_hz, blocks, magnitudes
 
 Curve = NDArray[np.float64]
@@ -33,8 +33,6 @@ _BASS_CUT_HZ = 180
 _BASS_CUT = (_BINS_HZ**3 / np.hypot(_BINS_HZ**3, _BASS_CUT_HZ**3)).astype(np.float32)
 _COMPRESSION = 0.6  # so that many weak harmonics outweigh one strong partial
 _VOTE = 0.4
-_GLIDE_COST = 0.016  # per step
-_LEAP_COST = 2.0
 _AGREEMENT_STEPS = 2.5
 
 
@@ -77,7 +75,7 @@ def _follow_block(samples: Samples, detector: SwiftF0) -> NDArray[np.float64]:
     vote = np.maximum(1 - ((_STEPS - heard_step[:, None]) / 4) ** 2, 0) * trust[:, None]
     scale = foreground + 0.3 * np.quantile(foreground, 0.8) + 1e-9
     scores = harmonic / scale[:, None] + vote
-    path = _best_path(scores - _range_cost(scores))
+    path = best_path(scores - _range_cost(scores), step_cost=0.016, leap_cost=2)
 
     support = np.where(np.abs(heard_step - path) < _AGREEMENT_STEPS, heard.confidence, 0)
     step = np.where(support > 0.5, heard_step, _between_steps(harmonic, path))
@@ -119,21 +117,6 @@ def _range_cost(scores: Spectra) -> Curve:
     centre = np.median(scores.argmax(axis=1)[best >= np.quantile(best, 0.6)])
     octaves = np.abs(_STEPS - centre).astype(np.float64) / _STEPS_PER_OCTAVE
     return 0.3 * np.clip(octaves - 0.75, 0, 0.75)
-
-
-def _best_path(scores: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Viterbi. A cost linear in the interval lets running maxima replace the transition matrix."""
-    ramp = _GLIDE_COST * _STEPS.astype(np.float64)
-    totals = scores.copy()
-    for previous, current in pairwise(totals):
-        rising = np.maximum.accumulate(previous + ramp)
-        falling = np.maximum.accumulate((rising - 2 * ramp)[::-1])[::-1] + ramp
-        current += np.maximum(falling, previous.max() - _LEAP_COST)
-    costs = np.minimum(np.abs(ramp[:, None] - ramp), _LEAP_COST)
-    path = [totals[-1].argmax()]
-    for total in totals[-2::-1]:
-        path.append((total - costs[path[-1]]).argmax())
-    return np.array(path[::-1])
 
 
 def _between_steps(harmonic: Spectra, path: NDArray[np.intp]) -> Curve:

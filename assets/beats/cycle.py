@@ -1,0 +1,143 @@
+"""Given the tempo, where each matra falls and which one it is.
+
+Time is warped so that a matra is always about _TICKS long. One Viterbi pass then chooses between
+stepping to the tala's next matra and an unmetred state. Attacks say where the matras are. The
+bass drum, which rests around khali, says which they are.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from assets.beats.grid import Floats
+from assets.beats.strokes import Strokes, standardised
+from assets.frames import FRAME_S
+from assets.notation.tala import Tala
+
+Ints = NDArray[np.intp]
+
+_TICKS = 32
+_STEPS = np.arange(_TICKS - 4, _TICKS + 5)
+_STEP_COSTS = 0.3 * (_STEPS - _TICKS) ** 2
+_RESTART_COST = 12.0
+_THEKA_WEIGHT = 0.6
+_ANCHOR_REWARD = 100.0
+_BASS_BOL = re.compile("dh|g|ध|ग|घ", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Consecutive matras."""
+
+    times_s: Floats
+    matras: Ints  # from 0
+    attack: Floats  # 0 to 1: how clearly each was struck
+    bass: Floats  # standardised over a cycle
+    anchored: NDArray[np.bool_]
+
+    def theka_fit(self, tala: Tala, shift: int = 0) -> float:
+        """The correlation of the bass heard with the theka's, were sam `shift` matras earlier."""
+        heard, written = (
+            self.bass - self.bass.mean(),
+            np.roll(bass_pattern(tala), -shift)[self.matras],
+        )
+        written = written - written.mean()
+        return float(heard @ written / (np.linalg.norm(heard) * np.linalg.norm(written) + 1e-9))
+
+
+def bass_pattern(tala: Tala) -> Floats:
+    """How much bass drum the theka has on each matra, standardised."""
+    if tala.theka:
+        struck = np.array([bool(_BASS_BOL.match(bol)) for bol in tala.theka], float)
+    else:
+        struck = np.repeat([start not in tala.khalis for start in tala.vibhag_starts], tala.vibhags)
+    ringing = np.maximum(struck, 0.2 * np.roll(struck, 1))
+    return (ringing - ringing.mean()) / (ringing.std() + 1e-9)
+
+
+def find_runs(
+    strokes: Strokes, tala: Tala, edges_s: Floats, matra_s: Floats, anchors: pl.DataFrame
+) -> list[Run]:
+    """From the first edge to the last; between each two, a matra lasts about `matra_s`."""
+    elapsed = np.r_[0, np.cumsum(np.diff(edges_s) / matra_s)] * _TICKS
+    ticks_s = np.interp(np.arange(elapsed[-1]), elapsed, edges_s)
+    if len(ticks_s) < 2 * _TICKS:
+        return []
+    attack = _attack(strokes, ticks_s)
+    bass = _bass(strokes, ticks_s, tala)
+    inside = anchors.filter(pl.col("time_s").is_between(edges_s[0], edges_s[-1]))
+    marked = np.interp(inside["time_s"], ticks_s, np.arange(len(ticks_s))).round().astype(int)
+    marked_matras = inside["matra"].to_numpy() - 1
+
+    # Players have their own thekas, so the written one counts as one more marked cycle.
+    written = bass_pattern(tala)
+    heard = np.bincount(marked_matras, bass[marked], tala.matras)
+    pattern = (written + heard) / (1 + np.bincount(marked_matras, minlength=tala.matras))
+    rewards = _THEKA_WEIGHT * np.outer(bass, pattern - pattern.mean()).astype(np.float32)
+    rewards += (3 * attack - 1.1)[:, None]
+    rewards[marked, marked_matras] += _ANCHOR_REWARD
+    return [
+        Run(ticks_s[ticks], matras, attack[ticks], bass[ticks], np.isin(ticks, marked))
+        for ticks, matras in _decode(rewards)
+        if len(ticks) > 2
+    ]
+
+
+def _attack(strokes: Strokes, ticks_s: Floats) -> Floats:
+    frames = np.minimum((ticks_s / FRAME_S).round().astype(int), len(strokes.salience) - 1)
+    near = slice(frames[0], frames[-1] + 1)
+    clear = np.tanh(np.maximum(strokes.salience[near], 0) / 3.5)
+    # Marks and players are both a frame or two off.
+    clear = ndimage.grey_dilation(clear, structure=[-0.3, -0.1, 0, -0.1, -0.3])
+    edges = np.r_[frames[0], (frames[:-1] + frames[1:] + 1) // 2]
+    return np.maximum.reduceat(clear, edges - frames[0])
+
+
+def _bass(strokes: Strokes, ticks_s: Floats, tala: Tala) -> Floats:
+    """The bass level just after each tick, for as long as a stroke rings."""
+    ends_s = ticks_s + np.minimum(0.6 * _TICKS * np.gradient(ticks_s), 0.2)
+    first = int(ticks_s[0] / FRAME_S)
+    totals = np.cumsum(strokes.bass_db[first : int(ends_s[-1] / FRAME_S) + 1])
+    lags = np.stack([ticks_s, ends_s]) / FRAME_S - first
+    starts, ends = np.interp(lags, np.arange(len(totals)), totals)
+    bass_db = (ends - starts) / (lags[1] - lags[0])
+    return standardised(bass_db, _TICKS * tala.matras, least_spread=3).clip(-1.5, 1.5)
+
+
+def _decode(rewards: NDArray[np.float32]) -> list[tuple[Ints, Ints]]:
+    """The ticks and matras of each run on the best path. `rewards` is ticks by matras."""
+    count, matras = rewards.shape
+    reach, stride = _STEPS[-1], _STEPS[0]
+    # Row reach + t of `totals` is the best score with a matra at tick t; of `free`, with none since.
+    totals = np.full((reach + count, matras), -np.inf)
+    free = np.zeros(reach + count)
+    previous = np.roll(np.arange(matras), 1)
+    sources = np.arange(stride) - _STEPS[:, None]
+    # No step is shorter than `stride`, so that many ticks can be scored at once.
+    for first in range(reach, reach + count, stride):
+        size = min(stride, reach + count - first)
+        rows = slice(first, first + size)
+        stepped = (totals[first + sources[:, :size]] - _STEP_COSTS[:, None, None]).max(axis=0)
+        started = free[first - stride : first - stride + size, None] - _RESTART_COST
+        totals[rows] = np.maximum(stepped[:, previous], started) + rewards[first - reach :][:size]
+        free[rows] = np.maximum(np.maximum.accumulate(totals[rows].max(axis=1)), free[first - 1])
+
+    runs = []
+    row = len(free) - 1
+    while free[row] > 0:
+        row = np.searchsorted(free, free[row])
+        path = [(row, totals[row].argmax())]
+        while True:
+            row, matra = path[-1]
+            options = totals[row - _STEPS, previous[matra]] - _STEP_COSTS
+            if options.max() < free[row - stride] - _RESTART_COST:
+                break
+            path.append((row - _STEPS[options.argmax()], previous[matra]))
+        rows_and_matras = np.array(path[::-1]).T
+        runs.append((rows_and_matras[0] - reach, rows_and_matras[1]))
+        row -= stride
+    return runs[::-1]
