@@ -12,6 +12,11 @@ def cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
+def default_workers() -> int:
+    """Capped, since each may hold hours of audio and an acoustic model."""
+    return min(cores(), 4)
+
+
 def threads() -> int:
     """This worker's share, where several run side by side."""
     return int(os.environ.get(THREAD_VARIABLES[0]) or cores())

@@ -1,6 +1,7 @@
 """What every folder's Dagster assets share: the study, the partitions, and a stage as an asset."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -20,6 +21,15 @@ RECORDINGS = dg.DynamicPartitionsDefinition(name="recordings")
 
 class StudyResource(dg.ConfigurableResource):
     root: str
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["StudyResource"]:
+        """Holding a lock for the whole run is how others can tell that it has not been killed."""
+        lock = self.study.lock(f"run {context.run.run_id if context.run else 'sensor'}")
+        with lock if context.run else nullcontext():
+            yield self
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
 
     @property
     def study(self) -> Study:
@@ -61,7 +71,9 @@ def recording_asset(
             performance = study.performance(context.partition_key)
         except (InputError, KeyError) as error:
             raise dg.Failure(f"its row is at fault or gone: {error}", allow_retries=False) from None
-        step = execute(plan, performance, stage)
+        # A second run of this recording waits here, and then finds the result in the cache.
+        with plan.study.lock(f"recording {context.partition_key}"):
+            step = execute(plan, performance, stage)
         problems = list(plan.problems(performance, step)) if step else []
         failed = any(problem.severity == "error" for problem in problems)
         results = [

@@ -43,3 +43,12 @@ def execute(plan: Plan, performance: Performance, stage: Stage) -> Step | None:
     else:
         performance.decoded.clear()
     return plan.steps(performance)[stage]
+
+
+def record_crash(plan: Plan, recording: str) -> None:
+    """For a recording whose process died, and so could not record its own failure."""
+    message = "its analysis was killed, perhaps for lack of memory. Try `khayal run --workers 1`"
+    for step in plan.steps(plan.performance(recording)).values():
+        if step.missing:
+            plan.cache.store(step.key, Entry(notes=[["error", "", message]], retry=True), {})
+            return

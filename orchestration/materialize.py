@@ -23,16 +23,16 @@ def materialize(
 ) -> dg.ExecuteInProcessResult:
     """`config` goes to each asset. Raises whatever an asset raises."""
     ops = {name: {"config": config} for name in assets} if config else {}
-    with open_instance(study) as instance:
-        if recording and not instance.has_dynamic_partition(str(RECORDINGS.name), recording):
-            instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
-        try:
-            return dg.materialize_to_memory(
-                [asset for asset in ASSETS if asset.key.to_user_string() in assets],
-                instance=instance,
-                partition_key=recording,
-                resources={"study": StudyResource(root=str(study.root))},
-                run_config=_QUIET | {"ops": ops},
-            )
-        except dg.Failure as failure:
-            raise KhayalError(failure.description) from failure
+    instance = open_instance(study)
+    if recording:
+        instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
+    try:
+        return dg.materialize_to_memory(
+            [asset for asset in ASSETS if asset.key.to_user_string() in assets],
+            instance=instance,
+            partition_key=recording,
+            resources={"study": StudyResource(root=str(study.root))},
+            run_config=_QUIET | {"ops": ops},
+        )
+    except dg.Failure as failure:
+        raise KhayalError(failure.description) from failure

@@ -4,19 +4,19 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
+from assets.execute import record_crash
 from assets.plan import Plan
 from assets.publishing.contents import all_problems, gather
 from assets.publishing.publish import is_published
 from assets.survey import State, survey
 from orchestration.workers import analyse_all
-from warehouse.cache import DamagedCacheError, Entry
+from warehouse.cache import DamagedCacheError
 from warehouse.errors import KhayalError, Problem
 from warehouse.study import Study
-from warehouse.users_copy import users_copy_is_current
+from warehouse.users_copy import users_copy_state
 
 # A damaged cache file, or an input that changes during the run, costs another pass.
 _MAX_PASSES = 25
-_CRASHED = "its analysis was killed, perhaps for lack of memory. Try `khayal run --workers 1`"
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,13 @@ def refresh(
                 on_progress(0, len(stale))
                 for done, (recording, survived) in enumerate(analyse_all(study, stale, workers), 1):
                     if not survived:
-                        _record_crash(plan, recording)
+                        record_crash(plan, recording)
                     on_progress(done, len(stale))
                 analysed.update(stale)
             else:
                 contents = gather(plan, states)
                 if just_published or is_published(study, contents):
-                    deferred = just_published and not users_copy_is_current(study, contents)
+                    deferred = users_copy_state(study, contents) != "current"
                     return Outcome(states, all_problems(plan, states), len(analysed), deferred)
             from orchestration.materialize import materialize
 
@@ -67,10 +67,3 @@ def refresh(
             materialize(study, ["warehouse"])
             just_published = True
     raise KhayalError("the study's files keep changing; run again once they are copied")
-
-
-def _record_crash(plan: Plan, recording: str) -> None:
-    for step in plan.steps(plan.performance(recording)).values():
-        if step.missing:
-            plan.cache.store(step.key, Entry(notes=[["error", "", _CRASHED]], retry=True), {})
-            return

@@ -8,21 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 
-from filelock import FileLock
-
-from assets.cores import THREAD_VARIABLES, cores
-from warehouse.digests import content_hash
+from assets.cores import THREAD_VARIABLES, cores, default_workers
 from warehouse.study import Study
-
-# Each worker may hold hours of audio and an acoustic model.
-_DEFAULT_MAX_WORKERS = 4
 
 
 def analyse_all(
     study: Study, stale: Mapping[str, Sequence[str]], workers: int | None = None
 ) -> Iterator[tuple[str, bool]]:
     """Yields each recording as it ends, and whether its process survived it."""
-    workers = min(workers or min(cores(), _DEFAULT_MAX_WORKERS), len(stale))
+    workers = min(workers or default_workers(), len(stale))
     if len(stale) == 1:
         for recording, stages in stale.items():
             _analyse(study, recording, stages)
@@ -82,6 +76,4 @@ def _follow_parent() -> None:
 def _analyse(study: Study, recording: str, stages: Sequence[str]) -> None:
     from orchestration.materialize import materialize
 
-    # A second run waits here, and then finds the results in the cache.
-    with FileLock(study.state / "locks" / content_hash(recording)):
-        materialize(study, stages, recording=recording)
+    materialize(study, stages, recording=recording)

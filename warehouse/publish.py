@@ -9,7 +9,6 @@ from pathlib import Path
 
 import duckdb
 import polars as pl
-from filelock import FileLock
 
 from warehouse.cache import Cache
 from warehouse.digests import content_hash
@@ -56,10 +55,6 @@ class Contents:
         return Build(FORMAT_VERSION, signature, layout, [table.name for table in TABLES])
 
 
-def publish_lock(study: Study) -> FileLock:
-    return FileLock(study.state / "publish.lock")
-
-
 def last_build(study: Study) -> Build | None:
     """None where there is no snapshot, or a damaged one."""
     for path in snapshots(study.root)[-1:]:
@@ -72,7 +67,7 @@ def last_build(study: Study) -> Build | None:
 
 
 def publish(study: Study, contents: Contents) -> None:
-    """Make `contents` the newest snapshot. Call it while holding `publish_lock`."""
+    """Make `contents` the newest snapshot. Call it while holding the study's publish lock."""
     folder, build = snapshots_folder(study.root), last_build(study)
     if build == contents.build:
         return

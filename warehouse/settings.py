@@ -53,6 +53,8 @@ class Settings(_Strict):
     acoustic_model: str = "facebook/wav2vec2-base-960h"
     schedule: str = "0 2 * * *"
     timezone: str = "UTC"
+    watch: bool = True
+    settle_s: float = Field(5, ge=0, le=3600)
     ragas: dict[str, RagaEntry] = {}
     talas: dict[str, TalaEntry] = {}
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
+from filelock import FileLock
+
 from warehouse.errors import InputError, KhayalError, Problem
 from warehouse.files import safe_stem
 from warehouse.recordings import AUDIO_SUFFIXES, COLUMNS, Listing, folded, locate
@@ -37,6 +39,10 @@ class Study:
     @property
     def state(self) -> Path:
         return self.root / ".khayal"
+
+    def lock(self, name: str) -> FileLock:
+        """Held across processes, and released by the system if its holder dies."""
+        return FileLock(self.state / "locks" / safe_stem(name))
 
     def correction(self, recording: str) -> Path:
         return self.corrections / f"{safe_stem(recording)}.TextGrid"

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 
@@ -35,17 +36,18 @@ class _InUseError(Exception):
     pass
 
 
-def users_copy_is_current(study: Study, contents: Contents) -> bool:
-    """False also while it cannot be read."""
+def users_copy_state(study: Study, contents: Contents) -> Literal["current", "stale", "in use"]:
     try:
-        with attach(study.root / USERS_COPY) as connection:
-            return read_build(connection) == contents.build
+        with _open(study.root / USERS_COPY) as connection:
+            return "current" if read_build(connection) == contents.build else "stale"
+    except _InUseError:
+        return "in use"
     except duckdb.Error:
-        return False
+        return "stale"
 
 
 def refresh_users_copy(study: Study, contents: Contents) -> bool:
-    """False if another program has the file open for writing. Hold `publish_lock`."""
+    """False if another program has the file open for writing. Hold the publish lock."""
     target = study.root / USERS_COPY
     draft = study.root / f".{USERS_COPY}{DRAFT_SUFFIX}"
     try:

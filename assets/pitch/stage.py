@@ -82,7 +82,7 @@ def _tonic(performance: Performance, upstream: Upstream) -> Result:
         return Result(facts=_tonic_facts(heard.hz, "automatic", heard.confidence))
     apart_cents = float(to_cents(given_hz, heard.hz)) % 1200
     if heard.confidence > 0.5 and any(abs(apart_cents - c) < 40 for c in _FOURTH_AND_FIFTH_CENTS):
-        doubt = f"the tonic {given_hz:.1f} Hz looks a fifth off: the recording suggests {heard.hz:.1f} Hz"
+        doubt = f"the tonic {given_hz:.1f} Hz looks a fifth off: it sounds like {heard.hz:.1f} Hz"
         result.warnings.append((recording.sound, doubt))
     return result
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from assets.plan import Plan
 from assets.publishing.contents import gather
 from assets.survey import State, survey
-from warehouse.publish import Contents, last_build, publish, publish_lock
+from warehouse.publish import Contents, last_build, publish
 from warehouse.study import Study
-from warehouse.users_copy import refresh_users_copy, users_copy_is_current
+from warehouse.users_copy import refresh_users_copy, users_copy_state
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,13 @@ class Published:
 
 
 def is_published(study: Study, contents: Contents) -> bool:
-    return last_build(study) == contents.build and users_copy_is_current(study, contents)
+    """Whether a publish could change nothing."""
+    return last_build(study) == contents.build and users_copy_state(study, contents) != "stale"
 
 
 def publish_study(study: Study) -> Published:
     # Surveyed under the lock, so that a slower publisher cannot put older contents on top.
-    with publish_lock(study):
+    with study.lock("publish"):
         plan = Plan(study)
         states = survey(plan)
         contents = gather(plan, states)

@@ -1,4 +1,4 @@
-"""The frame that both the matcher and the aligner give: one row per sung syllable, in time order."""
+"""What both the matcher and the aligner give: one row per sung syllable, in time order."""
 
 import polars as pl
 

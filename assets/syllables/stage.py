@@ -90,9 +90,9 @@ def _doubt_tonic(performance: Performance, upstream: Upstream, error_cents: floa
     if tonic["tonic_source"] != "corrected":
         raise InputError(
             performance.recording.sound or performance.files["pitch"],
-            f"with the tonic at {tonic['tonic_hz']:.1f} Hz, the voice lies {error_cents:+.0f} cents "
-            f"from the notation. Set `tonic` to {to_hz(error_cents, tonic['tonic_hz']):.1f}, or "
-            "confirm the tonic on the dashboard's Editor page",
+            f"with the tonic at {tonic['tonic_hz']:.1f} Hz, the voice lies "
+            f"{error_cents:+.0f} cents from the notation. Set `tonic` to "
+            f"{to_hz(error_cents, tonic['tonic_hz']):.1f}, or confirm it on the Editor page",
         )
 
 

@@ -22,6 +22,8 @@ for command in (
     studies.run,
     query.sql,
     servers.dashboard,
+    servers.serve,
+    servers.worker,
 ):
     app.command()(command)
 

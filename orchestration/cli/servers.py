@@ -18,3 +18,31 @@ def dashboard(folder: StudyFolder, port: Port = DEFAULT_PORT, host: Host = "127.
     from warehouse.study import open_study
 
     supervise([dashboard_service(open_study(folder), host, port)], typer.echo)
+
+
+def serve(
+    folder: StudyFolder,
+    port: Port = DEFAULT_PORT,
+    dagster_port: Annotated[int, typer.Option(min=1, max=65535, help="Dagster's port.")] = 3000,
+    host: Host = "127.0.0.1",
+) -> None:
+    """Serve the dashboard and Dagster's UI, and keep the warehouse up to date."""
+    from orchestration.dagster_services import dagster_services
+    from orchestration.services import dashboard_service, supervise
+    from warehouse.study import open_study
+
+    study = open_study(folder)
+    services = [dashboard_service(study, host, port), *dagster_services(study, dagster_port)]
+    supervise(services, typer.echo)
+
+
+def worker(
+    folder: StudyFolder,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Take the GPU jobs instead.")] = False,
+) -> None:
+    """Take runs from a cluster's queue; see docs/scaling.md."""
+    from orchestration.dagster_services import worker_service
+    from orchestration.services import supervise
+    from warehouse.study import open_study
+
+    supervise([worker_service(open_study(folder), gpu=gpu)], typer.echo)
