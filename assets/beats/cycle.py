@@ -5,7 +5,6 @@ stepping to the tala's next matra and an unmetred state. Attacks say where the m
 bass drum, which rests around khali, says which they are.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +25,6 @@ _STEP_COSTS = 0.3 * (_STEPS - _TICKS) ** 2
 _RESTART_COST = 12.0
 _THEKA_WEIGHT = 0.6
 _ANCHOR_REWARD = 100.0
-_BASS_BOL = re.compile("dh|g|ध|ग|घ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,18 @@ class Run:
 def bass_pattern(tala: Tala) -> Floats:
     """How much bass drum the theka has on each matra, standardised."""
     if tala.theka:
-        struck = np.array([bool(_BASS_BOL.match(bol)) for bol in tala.theka], float)
+        struck = np.array([_bass_weight(bol.lower()) for bol in tala.theka])
     else:
         struck = np.repeat([start not in tala.khalis for start in tala.vibhag_starts], tala.vibhags)
     ringing = np.maximum(struck, 0.2 * np.roll(struck, 1))
     return (ringing - ringing.mean()) / (ringing.std() + 1e-9)
+
+
+def _bass_weight(bol: str) -> float:
+    """Dhin and ge lean on the bass drum; dha often only touches it."""
+    if bol.startswith(("dha", "धा")):
+        return 0.7
+    return float(bol.startswith(("dh", "g", "ध", "ग", "घ")))
 
 
 def find_runs(
@@ -112,7 +117,7 @@ def _decode(rewards: NDArray[np.float32]) -> list[tuple[Ints, Ints]]:
     """The ticks and matras of each run on the best path. `rewards` is ticks by matras."""
     count, matras = rewards.shape
     reach, stride = _STEPS[-1], _STEPS[0]
-    # Row reach + t of `totals` is the best score with a matra at tick t; of `free`, with none since.
+    # In row reach + t: the best score with a matra at tick t, and with any run ended by then.
     totals = np.full((reach + count, matras), -np.inf)
     free = np.zeros(reach + count)
     previous = np.roll(np.arange(matras), 1)

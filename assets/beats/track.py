@@ -43,9 +43,13 @@ def track_beats(samples: Samples, tala: Tala, anchors: pl.DataFrame | None = Non
 
 
 def _is_tabla(run: Run, strokes: Strokes, tala: Tala) -> bool:
-    """A singer's consonants can be regular too, but are softer and seldom last a cycle."""
+    """A singer's consonants can be regular too, but they are softer and keep no theka."""
+    count = len(run.matras)
     attack_db = strokes.attack_db[strokes.strongest_near(run.times_s, _reach_s(run))]
-    return len(run.matras) >= tala.matras and bool(np.median(attack_db) > _LEAST_ATTACK_DB)
+    excess_db = np.minimum(attack_db - _LEAST_ATTACK_DB, 5)
+    struck = np.quantile(excess_db, 0.35) > 0 and excess_db.sum() > 50
+    keeps_theka = run.theka_fit(tala) * np.sqrt(count) > 5
+    return count >= tala.matras and bool(struck or keeps_theka)
 
 
 def _rows(run: Run, strokes: Strokes, tala: Tala) -> pl.DataFrame:
