@@ -1,7 +1,5 @@
 """The metrical level: the multiple of the pulse at which the bass drum best fits the theka."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -14,35 +12,23 @@ from assets.notation.tala import Tala
 _PULSES_PER_MATRA = np.array([1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 3 / 2, 2, 3, 4, 6, 8, 12, 16])
 _SHORTEST_MATRA_S = 60 / 500
 _LONGEST_MATRA_S = 60 / 8
-_NEW_LAYA_COST = 5.0  # about what two cycles of clear theka are worth
-
-
-@dataclass(frozen=True)
-class _Level:
-    """One reading of a section's pulse."""
-
-    matra_s: Floats
-    merit: float
+_NEW_LAYA_COST = 5.0  # about 15 s of clear theka
 
 
 def tempo_curve(strokes: Strokes, tala: Tala, anchors: pl.DataFrame) -> tuple[Floats, Floats]:
     """Times from start to end, and the length of a matra between each and the next."""
     marked_s, marked_matra_s = _marked_tempo(anchors, tala)
     sections = follow_pulse(strokes, marked_s, marked_matra_s)
-    options = []
+    merits = []
     for section in sections:
         inside = (marked_s >= section.edges_s[0]) & (marked_s < section.edges_s[-1])
         if inside.any():
-            pulse_s = section.period_s[
-                ((marked_s[inside] - section.edges_s[0]) // STEP_S).astype(int)
-            ]
-            marked_pulses = np.median(marked_matra_s[inside] / pulse_s)
-            pulses = _PULSES_PER_MATRA[np.abs(np.log(_PULSES_PER_MATRA / marked_pulses)).argmin()]
-            options.append([_Level(pulses * section.period_s, 0)])
+            merits.append(_marked_level(section, marked_s[inside], marked_matra_s[inside]))
         else:
-            options.append(_levels(section, strokes, tala, anchors))
+            merits.append(_heard_levels(section, strokes, tala, anchors))
     edges_s = np.unique(np.concatenate([section.edges_s for section in sections]))
-    return edges_s, np.concatenate([level.matra_s for level in _steadiest(options)])
+    pulse_s = np.concatenate([section.period_s for section in sections])
+    return edges_s, _steadiest(np.outer(pulse_s, _PULSES_PER_MATRA), np.concatenate(merits))
 
 
 def _marked_tempo(anchors: pl.DataFrame, tala: Tala) -> tuple[Floats, Floats]:
@@ -54,33 +40,45 @@ def _marked_tempo(anchors: pl.DataFrame, tala: Tala) -> tuple[Floats, Floats]:
     return times_s[:-1][adjacent], lengths_s[adjacent]
 
 
-def _levels(section: Section, strokes: Strokes, tala: Tala, anchors: pl.DataFrame) -> list[_Level]:
-    levels = []
-    for pulses in _PULSES_PER_MATRA:
+def _marked_level(section: Section, marked_s: Floats, matra_s: Floats) -> Floats:
+    """Steps by levels: each step may take only the level of the marks nearest to it."""
+    centres_s = section.edges_s[:-1] + STEP_S / 2
+    pulses = matra_s / np.interp(marked_s, centres_s, section.period_s)
+    levels = np.abs(np.log(pulses[:, None] / _PULSES_PER_MATRA)).argmin(axis=1)
+    nearest = np.interp(centres_s, marked_s, np.arange(len(marked_s))).round().astype(int)
+    return np.where(levels[nearest, None] == np.arange(len(_PULSES_PER_MATRA)), 0, -np.inf)
+
+
+def _heard_levels(section: Section, strokes: Strokes, tala: Tala, anchors: pl.DataFrame) -> Floats:
+    """Steps by levels: the merit of decoding the tala at each."""
+    merits = np.zeros((len(section.period_s), len(_PULSES_PER_MATRA)))
+    for merit, pulses in zip(merits.T, _PULSES_PER_MATRA, strict=True):
         matra_s = pulses * section.period_s
-        if _SHORTEST_MATRA_S <= np.median(matra_s) <= _LONGEST_MATRA_S:
-            runs = find_runs(strokes, tala, section.edges_s, matra_s, anchors)
-            levels.append(_Level(matra_s, sum(_merit(run, tala) for run in runs)))
-    return levels
+        if not _SHORTEST_MATRA_S <= np.median(matra_s) <= _LONGEST_MATRA_S:
+            merit[:] = -np.inf
+            continue
+        for run in find_runs(strokes, tala, section.edges_s, matra_s, anchors):
+            covered_s = np.diff(section.edges_s.clip(run.times_s[0], run.times_s[-1]))
+            merit += covered_s * _merit_per_s(run, tala)
+    return merits
 
 
-def _merit(run: Run, tala: Tala) -> float:
-    """A slow reading has few matras, which fit the theka by chance and pick the loud strokes."""
-    count, duration_s = len(run.matras), float(np.ptp(run.times_s))
-    fit = run.theka_fit(tala) - 2 / np.sqrt(count) + 0.8 * (run.attack.mean() - 0.3)
-    return max(float(fit), 0) * count**0.35 * duration_s**0.65
+def _merit_per_s(run: Run, tala: Tala) -> float:
+    """Too fast a reading lands between strokes. Too slow a one fits the theka only by chance."""
+    count = len(run.matras)
+    fit = max(run.theka_fit(tala) - 2 / np.sqrt(count) + 0.1, 0)
+    return float(fit * run.attack.mean() * (count / np.ptp(run.times_s)) ** 0.35)
 
 
-def _steadiest(options: list[list[_Level]]) -> list[_Level]:
-    """One level per section. A leap in the pulse is more often a dugun than a new tempo."""
-    paths = [(level.merit, [level]) for level in options[0]]
-    for levels in options[1:]:
-        merits = np.array([merit for merit, _ in paths])
-        last_s = np.array([path[-1].matra_s[-1] for _, path in paths])
-        extended = []
-        for level in levels:
-            change = np.minimum(5 * np.abs(np.log(level.matra_s[0] / last_s)), 1)
-            scores = merits + level.merit - _NEW_LAYA_COST * change
-            extended.append((scores.max(), [*paths[scores.argmax()][1], level]))
-        paths = extended
-    return max(paths, key=lambda path: path[0])[1]
+def _steadiest(matra_s: Floats, merits: Floats) -> Floats:
+    """One of each step's lengths, by Viterbi. A leap in the pulse is mostly a dugun, not a laya."""
+    lengths = np.log(matra_s)
+    total, choices = merits[0], []
+    for before, now, merit in zip(lengths, lengths[1:], merits[1:], strict=False):
+        options = total - _NEW_LAYA_COST * np.clip(5 * np.abs(now[:, None] - before) - 0.25, 0, 1)
+        choices.append(options.argmax(axis=1))
+        total = options.max(axis=1) + merit
+    path = [total.argmax()]
+    for choice in reversed(choices):
+        path.append(choice[path[-1]])
+    return matra_s[np.arange(len(path)), path[::-1]]

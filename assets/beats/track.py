@@ -48,7 +48,7 @@ def _is_tabla(run: Run, strokes: Strokes, tala: Tala) -> bool:
     attack_db = strokes.attack_db[strokes.strongest_near(run.times_s, _reach_s(run))]
     excess_db = np.minimum(attack_db - _LEAST_ATTACK_DB, 5)
     struck = np.quantile(excess_db, 0.35) > 0 and excess_db.sum() > 50
-    keeps_theka = run.theka_fit(tala) * np.sqrt(count) > 5
+    keeps_theka = run.theka_fit(tala) * np.sqrt(count) > 4.5
     return count >= tala.matras and bool(struck or keeps_theka)
 
 
