@@ -7,6 +7,7 @@ from assets.annotations import defs as annotations
 from assets.audio import defs as audio
 from assets.beats import defs as beats
 from assets.expression import defs as expression
+from assets.harmonizer.voice.defs import voice_model
 from assets.pitch import defs as pitch
 from assets.publishing.defs import warehouse
 from assets.syllables import defs as syllables
@@ -18,5 +19,5 @@ RECORDING_ASSETS = [
     )
     if isinstance(asset, dg.AssetsDefinition)
 ]
-ON_DEMAND_ASSETS: list[dg.AssetsDefinition] = []
+ON_DEMAND_ASSETS: list[dg.AssetsDefinition] = [voice_model]
 ASSETS = [*RECORDING_ASSETS, warehouse, *ON_DEMAND_ASSETS]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from orchestration.cli import query, servers, studies
+from orchestration.cli import query, servers, studies, voice
 from warehouse.errors import KhayalError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     servers.worker,
 ):
     app.command()(command)
+app.add_typer(voice.app, name="voice")
 
 
 def main() -> None:

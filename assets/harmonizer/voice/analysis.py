@@ -32,6 +32,10 @@ class Take:
     samples: NDArray[np.float32]  # at VOICE_RATE_HZ
     f0_hz: NDArray[np.floating]  # 0 where unvoiced
 
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / VOICE_RATE_HZ
+
 
 @dataclass(frozen=True)
 class Timbre:
@@ -78,6 +82,12 @@ def measure_envelope(samples: Tensor, f0_hz: Tensor, frames_db: Tensor) -> Tenso
 def measure_noise(samples: Tensor, f0_hz: Tensor) -> Tensor:
     """`Timbre.noise_db` of 32 kHz audio."""
     return _each_frame(_noise_db, samples, f0_hz) * (f0_hz > 0)[:, None]
+
+
+def envelope_error_db(guess_db: Tensor, measured_db: Tensor) -> Tensor:
+    """Each frame's RMS difference between two envelopes, from 100 Hz to 7 kHz."""
+    low, high = np.searchsorted(BANDS_HZ, [100, 7000])
+    return (guess_db - measured_db)[..., low:high].square().mean(-1).sqrt()
 
 
 def interpolate(values: Tensor, positions: Tensor) -> Tensor:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from assets.harmonizer.voice.analysis import (
-    BANDS_HZ,
     VOICE_RATE_HZ,
     Take,
     Timbre,
+    envelope_error_db,
     level_db,
     measure_envelope,
     singing_level_db,
@@ -26,9 +26,9 @@ from assets.pretrained import within_gpu_memory
 
 CHUNK_FRAMES = 1200
 _CONTEXT_FRAMES = 8  # more than the decoder and the filter can see, so joins are exact
-_SAME_SINGER_DB = 6.5
-_OTHER_SINGER_DB = 8.0
-_COMPARED_BANDS = slice(*np.searchsorted(BANDS_HZ, [100, 7000]))
+# A voice's error on a lead, as a multiple of its error on its own singer.
+_SAME_SINGER = 1.45
+_OTHER_SINGER = 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +108,13 @@ def _rehearse(voice: Voice, lead: _Lead, blend: float, size: int) -> tuple[Tenso
     errors_db = []
     for span, kept in _chunks(len(lead.frames_db), size):
         echo = voice.singer.timbre(heard[:, span], lead.melody.cut(span), lead.loudness_db[span])
-        difference_db = (echo.envelope_db[0] - lead.envelope_db[span])[kept, _COMPARED_BANDS]
-        errors_db.append(difference_db.square().mean(1).sqrt())
+        errors_db.append(envelope_error_db(echo.envelope_db[0], lead.envelope_db[span])[kept])
     voiced = lead.melody.voiced[0]
     error_db = torch.cat(errors_db) @ voiced / voiced.sum().clamp(min=1)
-    likeness = (_OTHER_SINGER_DB - error_db) / (_OTHER_SINGER_DB - _SAME_SINGER_DB)
-    return content, likeness.clamp(0, 1) * (1 - blend)
+    likeness = (_OTHER_SINGER - error_db / voice.singer.own_error_db) / (
+        _OTHER_SINGER - _SAME_SINGER
+    )
+    return content, likeness.clamp(0, 1) * (1 - blend**2)
 
 
 def _chunks(frames: int, size: int) -> Iterator[tuple[slice, slice]]:

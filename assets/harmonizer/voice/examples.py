@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional as F
 
 from assets.harmonizer.voice.analysis import (
     BANDS,
@@ -38,6 +39,10 @@ _BLOCK_FRAMES = 3000
 _FORMANT_OCTAVES = 0.33
 _PITCH_OCTAVES = 0.7
 _COLOUR_DB = 3.0
+# More wandering makes a voice follow its input more closely, and sound less like its singer.
+_WANDER_BANDS = 1.0
+_WANDER_DB = 1.5
+_WANDER_FRAMES = 15
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ class Examples:
     features: Tensor  # (copies, frames / 2, width) in float16; the first copy is undisguised
     melody: Melody
     loudness_db: Tensor  # relative to each take's singing level
-    timbre: Timbre
+    envelopes_db: Tensor  # (copies, frames, BANDS) in float16: what each copy should sound like
+    noise_db: Tensor
 
 
 def make_examples(
@@ -63,17 +69,20 @@ def make_examples(
     loudness_db = level_db(speech)[: len(f0_hz)]
     melody = Melody.from_f0(f0_hz[None], device)
     sung_hz = melody.sung_hz[0]
-    timbre = Timbre(
-        measure_envelope(samples, sung_hz, loudness_db), measure_noise(samples, sung_hz)
-    )
+    envelope_db = measure_envelope(samples, sung_hz, loudness_db)
+    noise_db = measure_noise(samples, sung_hz)
     synthesiser = Synthesiser(SPEECH_RATE_HZ).to(device)
     features = speech.new_empty(copies, len(f0_hz) // 2, encoder.width, dtype=torch.float16)
+    envelopes_db = envelope_db.half().repeat(copies, 1, 1)
     for copy in range(copies):
-        random = np.random.default_rng(copy)
-        heard = _disguise(f0_hz, timbre, loudness_db, synthesiser, random) if copy else speech
-        features[copy] = encoder(heard, 0.0)[: features.shape[1]]
+        if copy:
+            random = np.random.default_rng(copy)
+            timbre = Timbre(_vary(envelope_db, random), noise_db)
+            envelopes_db[copy] = timbre.envelope_db
+            speech = _disguise(f0_hz, timbre, loudness_db, synthesiser, random)
+        features[copy] = encoder(speech, 0.0)[: features.shape[1]]
         on_copy(copy + 1)
-    return Examples(features, melody, loudness_db, timbre)
+    return Examples(features, melody, loudness_db, envelopes_db, noise_db)
 
 
 def _join(takes: list[Take]) -> tuple[Tensor, Tensor, NDArray]:
@@ -89,6 +98,18 @@ def _join(takes: list[Take]) -> tuple[Tensor, Tensor, NDArray]:
         speech.append(narrow * gain)
         f0_hz.append(take.f0_hz[:frames])
     return torch.cat(samples), torch.cat(speech), np.concatenate(f0_hz)
+
+
+def _vary(envelope_db: Tensor, random: np.random.Generator) -> Tensor:
+    """Another take, as the singer might sing it: each formant wanders in place and strength."""
+
+    def wander(points: int) -> Tensor:
+        knots = random.normal(size=(1, 1, len(envelope_db) // _WANDER_FRAMES + 2, points))
+        grid = torch.tensor(knots, dtype=torch.float32, device=envelope_db.device)
+        return F.interpolate(grid, envelope_db.shape, mode="bicubic")[0, 0]
+
+    bands = torch.arange(BANDS, device=envelope_db.device)
+    return interpolate(envelope_db, bands + _WANDER_BANDS * wander(6)) + _WANDER_DB * wander(24)
 
 
 def _disguise(

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor
 
+from assets.harmonizer.voice.analysis import envelope_error_db
 from assets.harmonizer.voice.examples import Examples
 from assets.harmonizer.voice.network import Singer
 from assets.harmonizer.voice.synthesis import Melody
@@ -13,16 +14,21 @@ ROUND_STEPS = 50
 _BATCH = 32
 _CROP_FRAMES = 24  # of 20 ms
 _LEARNING_RATE = 3e-3
-_WEIGHT_DECAY = 0.1
-_UNDISGUISED_SHARE = 0.2
+_WEIGHT_DECAY = 0.5
+_UNDISGUISED_SHARE = 0.05
 _CONTENT_NOISE = 0.1
 _NOISE_WEIGHT = 0.25
+_DETUNE_OCTAVES = 0.3
+_HELD_OUT_FRAMES = 50  # one second in every ten
 
 
 class Fit:
     def __init__(self, examples: Examples, steps: int) -> None:
         self.examples, self.steps, self.step = examples, steps, 0
         self.device = examples.features.device
+        frames = torch.arange(examples.features.shape[1], device=self.device)
+        self.held_out = frames // _HELD_OUT_FRAMES % 10 == 5
+        self.crop_starts = (~self.held_out.unfold(0, _CROP_FRAMES, 1).any(1)).nonzero()
         torch.manual_seed(0)
         self.singer = _new_singer(examples)
         self.optimiser = torch.optim.AdamW(
@@ -46,9 +52,15 @@ class Fit:
         return torch.stack(losses).mean().item()  # the round's only wait for the GPU
 
     @torch.no_grad()
-    def index(self) -> Tensor:
-        """The content of all that the singer sang, every 20 ms."""
-        return self.singer.eval().content(self.examples.features[:1].float())[0, ::2].contiguous()
+    def finish(self) -> tuple[Singer, Tensor]:
+        """The singer, scored on the held-out frames, and the index of all that they sang."""
+        examples = self.examples
+        content = self.singer.content(examples.features[:1].float())
+        guess = self.singer.timbre(content, examples.melody, examples.loudness_db)
+        errors_db = envelope_error_db(guess.envelope_db[0], examples.envelopes_db[0])
+        scored = self.held_out.repeat_interleave(2) & (examples.melody.voiced[0] > 0)
+        self.singer.own_error_db.copy_(errors_db[scored].mean().nan_to_num(1.0))
+        return self.singer, content[0, ::2].contiguous()
 
     def state(self) -> dict[str, Tensor]:
         """All that `restore` needs, flat, as safetensors stores it."""
@@ -69,28 +81,33 @@ class Fit:
 
     def _batch_loss_db(self) -> Tensor:
         examples, whole = self.examples, self.examples.melody
-        copies, length, _ = examples.features.shape
-        copy = torch.randint(copies, (_BATCH, 1), device=self.device)
+        copy = torch.randint(len(examples.features), (_BATCH, 1), device=self.device)
         copy *= torch.rand(_BATCH, 1, device=self.device) > _UNDISGUISED_SHARE
-        start = torch.randint(length - _CROP_FRAMES, (_BATCH, 1), device=self.device)
+        start = self.crop_starts[
+            torch.randint(len(self.crop_starts), (_BATCH,), device=self.device)
+        ]
         along = torch.arange(2 * _CROP_FRAMES, device=self.device)
         frames = 2 * start + along
         content = self.singer.content(examples.features[copy, start + along[:_CROP_FRAMES]].float())
         # Retrieval will move the content about, so the decoder must not depend on its fine detail.
         content = content + _CONTENT_NOISE * torch.randn_like(content)
-        melody = Melody(whole.f0_hz[0, frames], whole.voiced[0, frames], whole.phase[0, frames])
+        # A note's exact pitch would give away which note of the training audio it is.
+        detune = 2 ** (_DETUNE_OCTAVES * torch.randn(_BATCH, 1, device=self.device))
+        melody = Melody(
+            whole.f0_hz[0, frames] * detune, whole.voiced[0, frames], whole.phase[0, frames]
+        )
         guess = self.singer.timbre(content, melody, examples.loudness_db[frames])
-        envelope_error = (guess.envelope_db - examples.timbre.envelope_db[frames]).abs()
-        noise_error = (guess.noise_db - examples.timbre.noise_db[frames]).abs()
+        envelope_error = (guess.envelope_db - examples.envelopes_db[copy, frames]).abs()
+        noise_error = (guess.noise_db - examples.noise_db[frames]).abs()
         return (envelope_error + _NOISE_WEIGHT * noise_error * melody.voiced[..., None]).mean()
 
 
 def _new_singer(examples: Examples) -> Singer:
-    features, melody, timbre = examples.features[0].float(), examples.melody, examples.timbre
+    features, melody = examples.features[0].float(), examples.melody
     singer = Singer(features.shape[1]).to(features.device)
     singer.feature_mean.copy_(features.mean(0))
     singer.feature_sd.copy_(features.std(0) + 1e-3)
-    singer.timbre_mean_db.copy_(torch.cat([timbre.envelope_db, timbre.noise_db], 1).mean(0))
+    singer.timbre_mean_db.copy_(torch.cat([examples.envelopes_db[0], examples.noise_db], 1).mean(0))
     sung_hz = melody.f0_hz[melody.voiced > 0]
     singer.range_hz.copy_(sung_hz.quantile(sung_hz.new_tensor([0.02, 0.98])))
     return singer

@@ -15,6 +15,7 @@ from assets.harmonizer.voice.choir import Voice
 from assets.harmonizer.voice.encoder import load_encoder
 from assets.harmonizer.voice.network import CONTENT_SIZE, NEIGHBOURS, Singer
 from warehouse.errors import InputError
+from warehouse.files import write_whole
 
 CARD = "voice.json"
 WEIGHTS = "weights.safetensors"
@@ -31,16 +32,14 @@ class Card(BaseModel):
     consent_confirmed_on: date
     audio_s: float
     steps: int
-    loss_db: float
+    held_out_error_db: float
     device: str
 
 
 def save_voice(folder: Path, card: Card, singer: Singer, index: Tensor) -> None:
-    # `save_file` would make files that only their owner can read.
-    (folder / WEIGHTS).write_bytes(save(singer.state_dict()))
-    (folder / INDEX).write_bytes(save({"content": index}))
-    # Last, since a folder with a card counts as finished.
-    (folder / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
+    write_whole(folder / WEIGHTS, save(singer.state_dict()))
+    write_whole(folder / INDEX, save({"content": index}))
+    write_whole(folder / CARD, card.model_dump_json(indent=2))  # last: it marks the voice finished
 
 
 def load_voice(folder: Path, device: torch.device | str) -> Voice:
@@ -70,4 +69,4 @@ def _load(folder: Path, _modified_ns: int, device: torch.device) -> Voice:
     encoder = _shared_encoder(card.encoder, card.layer, device)
     if encoder.width != len(singer.feature_mean):
         raise InputError(folder, f"was not trained with the encoder it names, {card.encoder}")
-    return Voice(encoder, singer.eval().to(device), index.to(device))
+    return Voice(encoder, singer.to(device), index.to(device))

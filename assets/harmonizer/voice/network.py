@@ -10,9 +10,6 @@ from assets.harmonizer.voice.synthesis import Melody
 CONTENT_SIZE = 48
 _WIDTH = 192
 NEIGHBOURS = 8
-_DROPOUT = 0.1
-_FEATURE_DROPOUT = 0.1
-_ADAPTER_BLOCKS = 3
 
 
 class Singer(nn.Module):
@@ -20,12 +17,13 @@ class Singer(nn.Module):
     feature_sd: Tensor
     timbre_mean_db: Tensor
     range_hz: Tensor
+    own_error_db: Tensor  # `envelope_error_db` on the singer's audio that training left out
 
     def __init__(self, feature_size: int) -> None:
         super().__init__()
         self.adapter = nn.Sequential(
             nn.Linear(feature_size, _WIDTH),
-            *(_Block() for _ in range(_ADAPTER_BLOCKS)),
+            _Block(),
             nn.Linear(_WIDTH, CONTENT_SIZE),
             nn.LayerNorm(CONTENT_SIZE, elementwise_affine=False),
         )
@@ -36,14 +34,14 @@ class Singer(nn.Module):
         self.register_buffer("feature_sd", torch.ones(feature_size))
         self.register_buffer("timbre_mean_db", torch.zeros(2 * BANDS))
         self.register_buffer("range_hz", torch.tensor([50.0, 1100.0]))
+        self.register_buffer("own_error_db", torch.ones(()))
 
     def content(self, features: Tensor) -> Tensor:
         """What is sung, in a space where another voice's vowels land on this singer's.
 
         (batch, frames, features) every 20 ms, to (batch, frames, CONTENT_SIZE) every 10 ms.
         """
-        standard = (features - self.feature_mean) / self.feature_sd
-        content = self.adapter(F.dropout(standard, _FEATURE_DROPOUT, self.training))
+        content = self.adapter((features - self.feature_mean) / self.feature_sd)
         following = torch.cat([content[:, 1:], content[:, -1:]], dim=1)
         return torch.stack([content, (content + following) / 2], dim=2).flatten(1, 2)
 
@@ -79,7 +77,6 @@ class _Block(nn.Module):
             nn.Linear(_WIDTH, 2 * _WIDTH),
             nn.GELU(),
             nn.Linear(2 * _WIDTH, _WIDTH),
-            nn.Dropout(_DROPOUT),
         )
 
     def forward(self, hidden: Tensor) -> Tensor:

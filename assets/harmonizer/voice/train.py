@@ -1,7 +1,6 @@
 """From one singer's recordings to a model folder, resuming if the folder holds a checkpoint."""
 
 import hashlib
-import math
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
@@ -11,7 +10,7 @@ import soxr
 import torch
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 
 from assets.audio.decode import decode, probe_duration_s
 from assets.device import best_device
@@ -20,21 +19,23 @@ from assets.harmonizer.voice.encoder import load_encoder
 from assets.harmonizer.voice.examples import make_examples
 from assets.harmonizer.voice.fit import Fit
 from assets.harmonizer.voice.folder import CARD, INDEX, WEIGHTS, Card, save_voice
+from assets.harmonizer.voice.network import Singer
 from assets.harmonizer.voice.settings import (
     ADVISED_MINUTES,
     DEFAULT_ENCODER,
     DEFAULT_LAYER,
     MAX_MINUTES,
+    MIN_COPIES,
     MIN_SUNG_S,
     Effort,
 )
 from assets.pitch.track import track_pitch
 from assets.pretrained import within_gpu_memory
 from warehouse.errors import InputError, KhayalError
+from warehouse.files import write_whole
 
 CHECKPOINT = "checkpoint.safetensors"
-_DRAFT = "checkpoint.draft"
-_LOCK = "training.lock"
+_LOCK = ".training.lock"
 
 OnProgress = Callable[[str, int, int], None]  # the stage, how much is done, and of how much
 
@@ -60,9 +61,9 @@ def train_voice(
         encoder = str(Path(encoder).resolve())  # the voice will be used from other folders
     listener = load_encoder(encoder, layer, device)
     recipe = _fingerprint(takes, (effort, encoder, layer))
-    audio_s = sum(len(take.samples) for take in takes) / VOICE_RATE_HZ
+    audio_s = sum(take.duration_s for take in takes)
 
-    def fit_to(copies: int) -> tuple[Fit, float]:
+    def fit_to(copies: int) -> tuple[Singer, torch.Tensor]:
         examples = make_examples(
             takes,
             listener,
@@ -72,37 +73,33 @@ def train_voice(
         )
         fit = Fit(examples, effort.steps)
         if (out / CHECKPOINT).exists():
-            fit.restore(load_file(out / CHECKPOINT))
-        while True:
+            fit.restore(load((out / CHECKPOINT).read_bytes()))
+        while fit.step < fit.steps:
+            fit.run_round()
+            write_whole(out / CHECKPOINT, save(fit.state(), {"recipe": recipe}))
             on_progress("Training", fit.step, fit.steps)
-            loss_db = fit.run_round()
-            if fit.step == fit.steps:
-                on_progress("Training", fit.step, fit.steps)
-                return fit, loss_db
-            save_file(fit.state(), out / _DRAFT, {"recipe": recipe})
-            (out / _DRAFT).replace(out / CHECKPOINT)
+        return fit.finish()
 
     try:
         out.mkdir(parents=True, exist_ok=True)
         with FileLock(out / _LOCK, blocking=False):
             _refuse_other_checkpoint(out, recipe)
-            copies = max(math.ceil(effort.example_minutes * 60 / audio_s), 4)
-            fit, loss_db = within_gpu_memory(fit_to, copies, smallest=4)
+            singer, index = within_gpu_memory(fit_to, effort.copies(audio_s), smallest=MIN_COPIES)
             card = Card(
                 encoder=encoder,
                 layer=layer,
                 consent_confirmed_on=date.today(),
                 audio_s=round(audio_s, 1),
-                steps=fit.steps,
-                loss_db=round(loss_db, 2),
+                steps=effort.steps,
+                held_out_error_db=round(float(singer.own_error_db), 2),
                 device=device.type,
             )
-            save_voice(out, card, fit.singer, fit.index())
+            save_voice(out, card, singer, index)
     except Timeout as error:
         raise InputError(out, "is being trained by another process") from error
-    except (OSError, SafetensorError) as error:
-        raise InputError(out, f"cannot be written ({error})") from error
-    for leftover in (CHECKPOINT, _DRAFT, _LOCK):
+    except OSError as error:
+        raise InputError(out, f"cannot be written ({error.strerror})") from error
+    for leftover in (CHECKPOINT, _LOCK):
         (out / leftover).unlink(missing_ok=True)
     return card
 
@@ -117,7 +114,7 @@ def _read_takes(audio: Sequence[Path], on_progress: OnProgress) -> list[Take]:
             raise InputError(path, "holds no singing. Leave it out")
         takes.append(Take(samples, f0_hz))
         # Again, since some headers give no duration.
-        _refuse_too_long(sum(len(take.samples) for take in takes) / VOICE_RATE_HZ)
+        _refuse_too_long(sum(take.duration_s for take in takes))
         on_progress("Reading", len(takes), len(audio))
     sung_s = sum(np.count_nonzero(take.f0_hz) for take in takes) / FRAMES_PER_S
     if sung_s < MIN_SUNG_S:
@@ -143,7 +140,7 @@ def _refuse_occupied(out: Path) -> None:
         return
     names = {path.name for path in out.glob("[!.]*")}
     # Weights beside a checkpoint are those of a training that was stopped while saving them.
-    unfinished = {CHECKPOINT, _DRAFT, _LOCK} | ({WEIGHTS, INDEX} if CHECKPOINT in names else set())
+    unfinished = {CHECKPOINT, WEIGHTS, INDEX} if CHECKPOINT in names else set()
     if not out.is_dir() or names - unfinished:
         raise InputError(out, "already exists and holds other things. Choose a new folder")
 

@@ -1,0 +1,94 @@
+"""`khayal voice`: trained singer voices for the harmonizer."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assets.harmonizer.voice.settings import (
+    ADVISED_MINUTES,
+    DEFAULT_ENCODER,
+    DEFAULT_LAYER,
+    FULL,
+    QUICK,
+)
+from orchestration.cli.reporting import printable, progress_bar
+from warehouse.errors import KhayalError
+
+app = typer.Typer(help="Trained singer voices for the harmonizer.", no_args_is_help=True)
+
+
+@app.command()
+def train(
+    audio: Annotated[
+        list[Path],
+        typer.Argument(metavar="AUDIO...", help="2 to 10 minutes of one singer, unaccompanied."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="A new folder for the model.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Train briefly, for a computer with no GPU.")
+    ] = False,
+    consent: Annotated[
+        bool,
+        typer.Option("--consent", help="Confirm that the singer agrees, without the question."),
+    ] = False,
+    encoder: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="A Whisper, HuBERT or wav2vec2 model, or its folder."),
+    ] = DEFAULT_ENCODER,
+    layer: Annotated[
+        int, typer.Option(min=1, help="The encoder's layer that gives the features.")
+    ] = DEFAULT_LAYER,
+) -> None:
+    """Train a singer's voice. If it is interrupted, the same command resumes it."""
+    if not (consent or _asked_for_consent()):
+        raise KhayalError(
+            "A voice is trained only with its singer's consent. If you have it, add --consent."
+        )
+
+    from assets.harmonizer.voice.train import train_voice
+
+    try:
+        with _bar_for_each_stage() as on_progress:
+            card = train_voice(
+                audio,
+                out,
+                consent=True,
+                effort=QUICK if quick else FULL,
+                encoder=encoder,
+                layer=layer,
+                on_progress=on_progress,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command resumes the training.", err=True)
+        raise
+    if card.audio_s < ADVISED_MINUTES * 60:
+        typer.echo(
+            f"warning: {card.audio_s:.0f} s is little to learn from; "
+            f"{ADVISED_MINUTES} minutes or more make a better voice.",
+            err=True,
+        )
+    typer.echo(printable(f"Wrote {out}. Sing with it: khayal harmonize --voice {out} ..."))
+
+
+def _asked_for_consent() -> bool:
+    return sys.stdin.isatty() and typer.confirm(
+        "Is this your own voice, or has the singer agreed to a model of theirs?"
+    )
+
+
+@contextmanager
+def _bar_for_each_stage() -> Iterator[Callable[[str, int, int], None]]:
+    bars: dict[str, Callable[[int, int], None]] = {}
+    with ExitStack() as shown:
+
+        def update(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                shown.close()
+                bars[stage] = shown.enter_context(progress_bar(stage))
+            bars[stage](done, total)
+
+        yield update
