@@ -8,6 +8,7 @@ from assets.audio import defs as audio
 from assets.beats import defs as beats
 from assets.expression import defs as expression
 from assets.harmonizer.voice.defs import voice_model
+from assets.harmonizer.defs import harmonies
 from assets.pitch import defs as pitch
 from assets.publishing.defs import warehouse
 from assets.syllables import defs as syllables
@@ -19,5 +20,5 @@ RECORDING_ASSETS = [
     )
     if isinstance(asset, dg.AssetsDefinition)
 ]
-ON_DEMAND_ASSETS: list[dg.AssetsDefinition] = [voice_model]
+ON_DEMAND_ASSETS: list[dg.AssetsDefinition] = [harmonies, voice_model]
 ASSETS = [*RECORDING_ASSETS, warehouse, *ON_DEMAND_ASSETS]

@@ -15,7 +15,7 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def materialize(
-    study: Study,
+    study: Study | None,
     assets: Sequence[str],
     *,
     recording: str | None = None,
@@ -23,7 +23,7 @@ def materialize(
 ) -> dg.ExecuteInProcessResult:
     """`config` goes to each asset. Raises whatever an asset raises."""
     ops = {name: {"config": config} for name in assets} if config else {}
-    instance = open_instance(study)
+    instance = open_instance(study) if study else dg.DagsterInstance.ephemeral()
     if recording:
         instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
     try:
@@ -31,7 +31,7 @@ def materialize(
             [asset for asset in ASSETS if asset.key.to_user_string() in assets],
             instance=instance,
             partition_key=recording,
-            resources={"study": StudyResource(root=str(study.root))},
+            resources={"study": StudyResource(root=str(study.root) if study else "")},
             run_config=_QUIET | {"ops": ops},
         )
     except dg.Failure as failure:

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from assets.frames import FRAME_S
+
 Samples = NDArray[np.float32]
 Curve = NDArray[np.floating]
 
-FRAME_S = 0.01
 _CROSSFADE_S = 0.01
 _POINTS_PER_CYCLE = 64
 _PULSE_SMOOTHING_CYCLES = 41

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import polars as pl
 
 from assets.expression.identification import MAX_PERFORMANCES, REFERENCES, identify
+from assets.harmonizer.tables import harmony_tables
 from assets.plan import Plan
 from assets.survey import State
 from assets.syllables.stage import SYLLABLES
@@ -30,14 +31,15 @@ def gather(plan: Plan, states: dict[str, State]) -> Contents:
         if table in published and rows
     )
     notation, notation_problems = _notation(plan, states)
-    problems = [*all_problems(plan, states), *notation_problems]
+    harmonies, harmony_problems = harmony_tables(plan.study)
+    problems = [*all_problems(plan, states), *notation_problems, *harmony_problems]
     frames = {
         "recordings": _frame([_recording(plan, *item) for item in states.items()]),
         "notation": notation,
         "problems": _frame([asdict(problem) for problem in problems]),
         "identification": _identification(plan, states),
     }
-    return Contents(frames, parts)
+    return Contents(frames | harmonies, parts)
 
 
 def all_problems(plan: Plan, states: dict[str, State]) -> list[Problem]:

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from orchestration.cli import query, servers, studies, voice
+from orchestration.cli.harmonize import harmonize
 from warehouse.errors import KhayalError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ for command in (
     studies.check,
     studies.run,
     query.sql,
+    harmonize,
     servers.dashboard,
     servers.serve,
     servers.worker,

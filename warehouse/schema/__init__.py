@@ -1,6 +1,6 @@
 """Every table and view of the warehouse, in the data dictionary's order."""
 
-from warehouse.schema import inputs, measures, views
+from warehouse.schema import harmonies, inputs, measures, views
 
 TABLES = (
     inputs.RECORDINGS,
@@ -18,6 +18,8 @@ TABLES = (
     views.VARIABILITY_CORRELATIONS,
     views.CLUSTER_TRANSITIONS,
     views.PERFORMANCE_DISTANCES,
+    harmonies.HARMONIES,
+    harmonies.HARMONY_NOTES,
     inputs.PROBLEMS,
     inputs.PROVENANCE,
     inputs.BUILD,

@@ -35,7 +35,9 @@ def reduce_to_lead(grid: NDArray, lead: int = SOPRANO, repeats: NDArray | bool =
     starts = np.flatnonzero((np.diff(grid[:, lead], prepend=0) != 0) | repeats)
     lengths = np.diff(starts, append=len(grid))
     full = (grid[starts] > 0).all(axis=1)
-    return Passage(starts[full] * SIXTEENTH_S, lengths[full] * SIXTEENTH_S, grid[starts[full]], lead)
+    return Passage(
+        starts[full] * SIXTEENTH_S, lengths[full] * SIXTEENTH_S, grid[starts[full]], lead
+    )
 
 
 def random_passage(grid: NDArray, max_notes: int, rng: np.random.Generator) -> Passage:

@@ -25,6 +25,7 @@ _THIN_CHORD = 1.5
 _UNISON = 1.0  # two copies of one voice at one pitch sound like a filter, not like two singers
 _OVER_AN_OCTAVE = 8.0
 _SAME_HARMONY = 0.5
+_AGAINST_A_MEEND = 10.0
 
 
 def pitch_costs(lead_midi: NDArray, voices: list[int], pitch_classes: set[int]) -> NDArray:
@@ -54,7 +55,9 @@ class Rules(nn.Module):
         self.register_buffer("bits", 2 ** (self.pitches % 12))
         self.register_buffer("thinness", _thinness())
 
-    def forward(self, voice: Tensor, chord: Tensor, previous: Tensor, voices_left: int) -> Tensor:
+    def forward(
+        self, voice: Tensor, chord: Tensor, previous: Tensor, follow: Tensor, voices_left: int
+    ) -> Tensor:
         side = (self.pitches[:4] - voice).sign()  # +1 for the voices below this one
         came_from = previous.gather(-1, voice)
         gap = (self.pitches - chord[..., None]) * side[..., None]
@@ -66,6 +69,7 @@ class Rules(nn.Module):
         pairs = FORBIDDEN * (parallel | (gap < 0)) + _UNISON * (gap == 0)
         cost = (pairs * (chord > 0)[..., None]).sum(dim=1)
         cost += _OVER_AN_OCTAVE * ((step.abs() > 12) & (came_from > 0))
+        cost += _AGAINST_A_MEEND * ((step.sign() != follow) & (follow != 0))
         classes = self._classes(chord)
         cost += self.thinness[voices_left][classes | self.bits]
         cost -= self.thinness[voices_left + 1][classes]  # charged when the last voice was chosen

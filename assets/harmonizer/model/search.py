@@ -26,8 +26,7 @@ from assets.harmonizer.model.transformer import HIDDEN, MEMORY_NOTES, HarmonyMod
 from assets.harmonizer.parts import added_parts
 
 BEAMS = 16
-DEFAULT_ADVENTURE = 0.4
-LEAD_RANGE = (30, 90)  # a melody beyond it is refused or folded before it comes here
+LEAD_RANGE = (30, 90)  # a melody beyond it must be folded by octaves first
 _NOISE_NATS = 1.5  # the scale of the Gumbel noise at full adventure
 
 
@@ -47,7 +46,7 @@ class Search:
         self.history = torch.zeros(beams, ECHO_NOTES + 2, 4, dtype=torch.long, device=self.device)
         with torch.no_grad():
             one_note = tokenize(np.zeros(1), np.ones(1), np.array([60]), 0)
-            inputs = self._inputs(one_note, [3, 2, 1], np.zeros((1, 3, VOCABULARY)))
+            inputs = self._inputs(one_note, [3, 2, 1], np.zeros((1, 3, VOCABULARY)), None)
             self._run_step = replayable(self._step, [column[0] for column in inputs])
 
     @torch.no_grad()
@@ -59,19 +58,20 @@ class Search:
         lead: int,
         *,
         seed: int = 0,
-        adventure: float = DEFAULT_ADVENTURE,
+        adventure: float = 0.0,
         pitch_classes: Iterable[int] = range(12),
+        follow: NDArray | None = None,
     ) -> NDArray:
         """One chord (soprano first) for each note of a melody of whole MIDI notes.
 
         `adventure` runs from 0, the likeliest harmony whatever the seed, to 1. The added voices
-        use only `pitch_classes`.
+        use only `pitch_classes`, and try to rise or fall to each note where `follow` is +1 or -1.
         """
         voices = added_parts(lead)[::-1]  # the bass settles the harmony, so it goes first
         costs = pitch_costs(midi, voices, set(pitch_classes))
         # All beams share the noise. Were it drawn for each, the search would pick the luckiest.
         costs -= _NOISE_NATS * adventure * np.random.default_rng(seed).gumbel(size=costs.shape)
-        inputs = self._inputs(tokenize(onset_s, duration_s, midi, lead), voices, costs)
+        inputs = self._inputs(tokenize(onset_s, duration_s, midi, lead), voices, costs, follow)
         self.cache.zero_()
         self.history.zero_()
         self.scores.fill_(HIDDEN)[:1].zero_()
@@ -81,7 +81,9 @@ class Search:
             steps.append(torch.cat([self.parents[:, None], self.history[:, 1]], dim=1))
         return _best_path(torch.stack(steps).cpu().numpy())
 
-    def _inputs(self, controls: Controls, voices: list[int], costs: NDArray) -> list[Tensor]:
+    def _inputs(
+        self, controls: Controls, voices: list[int], costs: NDArray, follow: NDArray | None
+    ) -> list[Tensor]:
         """The arguments of `_step` for every note, worked out in one batch."""
         controls = Controls(*(field.to(self.device) for field in controls))
         count = len(controls.lead)
@@ -101,11 +103,19 @@ class Search:
             bias.movedim(-2, 0)[..., None, :],
             torch.tensor(costs, dtype=torch.float32, device=self.device),
             torch.tensor(voices, device=self.device).expand(count, -1),
+            torch.as_tensor(np.zeros(count, int) if follow is None else follow, device=self.device),
             *controls,
         ]
 
     def _step(
-        self, melody: Tensor, window: Tensor, bias: Tensor, costs: Tensor, voices: Tensor, *note: Tensor
+        self,
+        melody: Tensor,
+        window: Tensor,
+        bias: Tensor,
+        costs: Tensor,
+        voices: Tensor,
+        follow: Tensor,
+        *note: Tensor,
     ) -> None:
         """Extend every beam by one chord, and keep the best."""
         beams = len(self.scores)
@@ -128,7 +138,8 @@ class Search:
             logits = self.model.pitch_logits(
                 event[parents, 0], voice, lead, chord, before, echo[parents]
             )
-            gain = logits.log_softmax(-1) - costs[turn] - self.rules(voice, chord, before, 2 - turn)
+            cost = costs[turn] + self.rules(voice, chord, before, follow, 2 - turn)
+            gain = logits.log_softmax(-1) - cost
             scores, best = (scores[:, None] + gain).flatten().topk(beams)
             kept = best // VOCABULARY
             parents = parents[kept]

@@ -74,7 +74,9 @@ def _echoes(midi: NDArray, ahead: NDArray) -> tuple[NDArray, NDArray]:
     before, after = _ECHO_CONTEXT
     count = len(midi)
     earlier = np.arange(count)[:, None] - np.arange(1, ECHO_NOTES + 1)
-    same = np.pad((earlier >= 0) & (midi[earlier.clip(0)] == midi[:, None]), (_ECHO_CONTEXT, (0, 0)))
+    same = np.pad(
+        (earlier >= 0) & (midi[earlier.clip(0)] == midi[:, None]), (_ECHO_CONTEXT, (0, 0))
+    )
     past = np.cumprod([same[before - k :][:count] for k in range(before + 1)], axis=0).sum(axis=0)
     future = np.cumprod(
         [same[before + k :][:count] & (ahead >= k)[:, None] for k in range(after + 1)], axis=0

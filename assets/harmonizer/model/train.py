@@ -27,14 +27,14 @@ _REPORTS = 8
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 5000
+    steps: int = 1400
     batch: int = 48
     passages: int = 12_000
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.1
-    dropout: float = 0.15
-    token_dropout: float = 0.1
-    consistency: float = 1.0
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.3
+    dropout: float = 0.2
+    token_dropout: float = 0.28
+    consistency: float = 4.0
     seed: int = 0
     size: Size = field(default_factory=Size)
 

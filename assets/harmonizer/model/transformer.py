@@ -34,7 +34,7 @@ HIDDEN = -1e9
 @dataclass(frozen=True)
 class Size:
     width: int = 160
-    layers: int = 4
+    layers: int = 3
     heads: int = 5
 
 
@@ -105,7 +105,9 @@ class HarmonyModel(nn.Module):
         super().__init__()
         self.size = size
         self.control_tokens = Tokens(OWN_TOKENS + 2, size.width, token_dropout)
-        self.control_norm = nn.Sequential(FeedForward(size.width, dropout), nn.LayerNorm(size.width))
+        self.control_norm = nn.Sequential(
+            FeedForward(size.width, dropout), nn.LayerNorm(size.width)
+        )
         self.event_tokens = Tokens(OUTLOOK_TOKENS + 17, size.width, token_dropout)
         self.layers = nn.ModuleList(Layer(size, dropout) for _ in range(size.layers))
         # Attention's only sense of order: a bias for each distance, controls first, then events.
@@ -196,7 +198,13 @@ class HarmonyModel(nn.Module):
         return bias.masked_fill(~visible[:, None], HIDDEN)
 
     def pitch_logits(
-        self, event: Tensor, voice: Tensor, lead: Tensor, chord: Tensor, previous: Tensor, echo: Tensor
+        self,
+        event: Tensor,
+        voice: Tensor,
+        lead: Tensor,
+        chord: Tensor,
+        previous: Tensor,
+        echo: Tensor,
     ) -> Tensor:
         """Logits for the pitch of one `voice` in a partly filled `chord`."""
         known = self.chord_tokens(

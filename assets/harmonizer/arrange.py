@@ -1,0 +1,59 @@
+"""From the notes that were sung to four parts, in tune with the singer."""
+
+import numpy as np
+import torch
+
+from assets.harmonizer.contour import Curve
+from assets.harmonizer.melody import Melody
+from assets.harmonizer.model.search import LEAD_RANGE, shipped_search
+from assets.harmonizer.options import Options
+from assets.harmonizer.parts import PARTS, part_for
+from assets.harmonizer.raga import Scale, meend_directions
+from assets.harmonizer.score import HIGHEST_MIDI, LOWEST_MIDI, Score
+from assets.harmonizer.tuning import whole_notes
+
+
+def arrange(
+    melody: Melody,
+    contour: Curve,
+    options: Options,
+    device: torch.device,
+    *,
+    scale: Scale | None = None,
+    written: Curve | None = None,
+) -> Score:
+    """Add three voices. `written` gives the melody's whole notes, where the user has."""
+    if scale:
+        # The added voices take their tuning from Sa.
+        detuning = np.full(len(melody), scale.sa - round(scale.sa))
+        whole = np.rint(melody.midi - detuning)
+        classes = [(round(scale.sa) + step) % 12 for step in scale.semitones]
+        follow = meend_directions(melody, contour)
+    else:
+        # They take it from each note as it was sung, so every interval is exact.
+        whole = whole_notes(melody) if written is None else written
+        detuning = melody.midi - whole
+        classes, follow = list(range(12)), None
+    lead = (
+        part_for(float(np.median(whole))) if options.part == "auto" else PARTS.index(options.part)
+    )
+    chords = shipped_search(device).harmonize(
+        melody.onset_s,
+        melody.duration_s,
+        _within_the_model(whole),
+        lead,
+        seed=options.seed,
+        adventure=options.adventure,
+        pitch_classes=classes,
+        follow=follow,
+    )
+    midi = chords + detuning[:, None]
+    midi[:, lead] = melody.midi
+    return Score(melody.onset_s, melody.duration_s, midi.clip(LOWEST_MIDI, HIGHEST_MIDI), lead)
+
+
+def _within_the_model(whole: Curve) -> Curve:
+    """Whistles and growls are harmonized as if sung some octaves nearer."""
+    lowest, highest = LEAD_RANGE
+    octaves = np.ceil((lowest - whole) / 12).clip(0) - np.ceil((whole - highest) / 12).clip(0)
+    return (whole + 12 * octaves).astype(int)

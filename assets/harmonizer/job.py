@@ -1,0 +1,99 @@
+"""Run one job. It leaves all of its files, or none and a reason."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from assets.harmonizer.record import FILES, RECORD, Record, jobs_folder, read_record
+from assets.harmonizer.source import read_source
+from warehouse.errors import InputError, KhayalError
+from warehouse.files import DRAFT_SUFFIX, write_whole
+from warehouse.study import Study
+
+
+def run_job(record: Record, *, study: Study | None = None, out: Path | None = None) -> None:
+    """Write the files to the study's harmonies/<job>/, to `out`, or to both."""
+    if study is None:
+        assert out, "a job needs somewhere to write"
+        _check_destination(out, record)
+        with _delivering(out) as draft:
+            _make(record, None, draft)
+        return
+    if out:
+        _check_destination(out, record)
+    folder = jobs_folder(study) / record.job
+    # Dagster's pool holds back queued runs only; this holds back the command and the page too.
+    with FileLock(study.state / "locks" / "harmonizer"):
+        for killed in folder.parent.glob(f".*{DRAFT_SUFFIX}"):
+            shutil.rmtree(killed)
+        try:
+            with _draft_in(folder.parent) as draft:
+                _make(record, study, draft)
+                draft.rename(folder)
+        except BaseException as error:
+            explained = isinstance(error, KhayalError | OSError)
+            record.status, record.reason = "failed", str(error) if explained else repr(error)
+            write_whole(folder / RECORD, record.model_dump_json(indent=2))
+            raise
+    if out:
+        with _delivering(out) as draft:
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
+
+
+def _make(record: Record, study: Study | None, folder: Path) -> None:
+    record.options.check()
+    with record.stage("decode"):
+        source = read_source(record, study)
+    with record.stage("load"):
+        from assets.device import best_device
+        from assets.harmonizer.choir import harmonize
+        from assets.harmonizer.outputs import write_choir
+
+        device = best_device()
+        record.device = device.type
+    choir = harmonize(source, record, device)
+    with record.stage("write"):
+        write_choir(folder, choir, source.sound.rate_hz)
+    (folder / RECORD).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _check_destination(out: Path, record: Record) -> None:
+    """Only an earlier job's files may be replaced, and never one that this job reads."""
+    if out.exists() and not out.is_dir():
+        raise InputError(out, "is a file. The output must be a folder")
+    taken = [out / name for name in FILES if (out / name).exists()]
+    options = record.options
+    inputs = [Path(file) for file in (options.audio, options.melody, options.notes) if file]
+    for file in taken:
+        if any(path.exists() and file.samefile(path) for path in inputs):
+            raise InputError(file, "is an input, and would be overwritten. Choose another folder")
+    if taken:
+        try:
+            read_record(out)
+        except InputError:
+            fault = "is already there, and not from an earlier job. Choose another folder"
+            raise InputError(taken[0], fault) from None
+
+
+@contextmanager
+def _delivering(out: Path) -> Iterator[Path]:
+    """Yield a draft folder, whose files move into `out` only if the block succeeds."""
+    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    with _draft_in(nearest) as draft:
+        yield draft
+        out.mkdir(parents=True, exist_ok=True)
+        for name in FILES:
+            (draft / name).replace(out / name)
+
+
+@contextmanager
+def _draft_in(parent: Path) -> Iterator[Path]:
+    parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(DRAFT_SUFFIX, ".", parent) as scratch:
+        draft = Path(scratch) / "job"  # the temporary folder itself is readable by one user only
+        draft.mkdir()
+        yield draft

@@ -1,0 +1,88 @@
+"""MIDI files: a corrected melody in, the four parts out."""
+
+from pathlib import Path
+
+import mido
+import numpy as np
+
+from assets.harmonizer.contour import Curve
+from assets.harmonizer.melody import Melody, sung_pitches
+from assets.harmonizer.parts import PARTS
+from assets.harmonizer.score import Score
+from assets.harmonizer.tuning import tuning_offset, whole_notes
+from warehouse.errors import InputError
+
+_TICKS_PER_BEAT = 500  # at MIDI's default of 120 beats a minute, a tick is a millisecond
+_CHOIR_PROGRAM = 52
+_BEND_PER_SEMITONE = 4096  # General MIDI's default range of two semitones
+_DRUM_CHANNEL = 9
+_MAX_BYTES = 1 << 20
+_SHORTEST_NOTE_S = 0.03
+_AS_SUNG = 0.75  # semitones within which a written note takes the pitch that was sung
+
+
+def write_midi(path: Path, score: Score) -> None:
+    """One track for each part, with pitch bends that put each note at the singer's tuning."""
+    file = mido.MidiFile(ticks_per_beat=_TICKS_PER_BEAT)
+    meant = whole_notes(score.melody)
+    keys = np.rint(score.midi - (score.melody.midi - meant)[:, None]).astype(int)
+    bends = np.rint((score.midi - keys) * _BEND_PER_SEMITONE).clip(-8192, 8191).astype(int)
+    for channel, part in enumerate(PARTS):
+        track = file.add_track(part)
+        track.append(mido.Message("program_change", channel=channel, program=_CHOIR_PROGRAM))
+        now = 0
+        for note, (onset_s, duration_s) in enumerate(
+            zip(score.onset_s, score.duration_s, strict=True)
+        ):
+            start = max(round(1000 * onset_s), now)
+            length = max(round(1000 * (onset_s + duration_s)) - start, 1)
+            key, bend = int(keys[note, channel]), int(bends[note, channel])
+            track += [
+                mido.Message("pitchwheel", channel=channel, pitch=bend, time=start - now),
+                mido.Message("note_on", channel=channel, note=key, velocity=80),
+                mido.Message("note_off", channel=channel, note=key, time=length),
+            ]
+            now = start + length
+    file.save(path)
+
+
+def read_melody(path: Path) -> Melody:
+    """One line of notes. A note that is still held when the next begins ends there."""
+    if not path.is_file():
+        raise InputError(path, "file not found")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(path, "is larger than the limit of 1 MB for a melody")
+    try:
+        messages = list(mido.MidiFile(path))
+    except Exception as error:  # mido raises a different kind for each kind of damage
+        raise InputError(path, "is not a MIDI file of type 0 or 1, or is damaged") from error
+    now_s = 0.0
+    notes: list[list[float]] = []  # onset, end, pitch
+    held: dict[int, list[list[float]]] = {}
+    for message in messages:
+        now_s += message.time
+        if message.type not in ("note_on", "note_off") or message.channel == _DRUM_CHANNEL:
+            continue
+        if message.type == "note_on" and message.velocity:
+            notes.append([now_s, np.inf, message.note])
+            held.setdefault(message.note, []).append(notes[-1])
+        elif held.get(message.note):
+            held[message.note].pop(0)[1] = now_s
+    if not notes:
+        raise InputError(path, "holds no notes")
+    onset_s, end_s, midi = np.array(notes).T
+    if len(together := np.flatnonzero(np.diff(onset_s) < _SHORTEST_NOTE_S)):
+        raise InputError(
+            path, f"has a chord at {onset_s[together[0]]:.2f} s. Export the melody alone"
+        )
+    end_s = np.minimum(end_s, np.append(onset_s[1:], now_s))
+    return Melody(onset_s, (end_s - onset_s).clip(_SHORTEST_NOTE_S), midi)
+
+
+def fit_to_singer(written: Melody, contour: Curve) -> tuple[Melody, Curve]:
+    """A written melody in the singer's octave and tuning, and its whole notes in that octave."""
+    sung = sung_pitches(written, contour)
+    whole = written.midi + 12 * np.rint(np.median(sung - written.midi) / 12)
+    in_tune = whole + tuning_offset(Melody(written.onset_s, written.duration_s, sung))
+    midi = np.where(np.abs(sung - in_tune) <= _AS_SUNG, sung, in_tune)
+    return Melody(written.onset_s, written.duration_s, midi), whole

@@ -1,0 +1,68 @@
+"""What a job leaves behind: a folder of files, and `job.json`, which describes them."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from assets.harmonizer.options import Options
+from assets.harmonizer.parts import PARTS, Part
+from warehouse.errors import InputError
+from warehouse.study import Study
+
+RECORD, NOTES, MIDI, MIX = "job.json", "notes.csv", "harmony.mid", "mix.wav"
+STEMS = {part: f"{part}.wav" for part in PARTS}
+CURVES = {part: f"{part}.f0.csv" for part in PARTS}
+FILES = (MIX, *STEMS.values(), MIDI, NOTES, *CURVES.values(), RECORD)
+
+
+def new_job_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+class Record(BaseModel):
+    """Filled in as the job runs, so a failed job says how far it got."""
+
+    options: Options
+    job: str = Field(default_factory=new_job_id)
+    created_utc: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    status: Literal["ok", "failed"] = "ok"
+    reason: str | None = None
+    warnings: list[str] = []
+    duration_s: float | None = None
+    rate_hz: int | None = None
+    start_s: float = 0.0
+    lead: Part | None = None
+    tuning_cents: float | None = None
+    raga: str | None = None
+    tonic_hz: float | None = None
+    device: str | None = None
+    stage_s: dict[str, float] = {}
+
+    @property
+    def source(self) -> str:
+        return self.options.name or self.options.recording or Path(self.options.audio).name
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        started_s = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.stage_s[name] = round(time.perf_counter() - started_s, 4)
+
+
+def jobs_folder(study: Study) -> Path:
+    return study.root / "harmonies"
+
+
+def read_record(folder: Path) -> Record:
+    try:
+        return Record.model_validate_json((folder / RECORD).read_bytes())
+    except (OSError, ValidationError) as error:
+        raise InputError(folder / RECORD, "is not the record of a harmonizer job") from error

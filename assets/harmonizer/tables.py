@@ -1,0 +1,58 @@
+"""The `harmonies` and `harmony_notes` tables, from a study's job folders."""
+
+from pathlib import Path
+
+import polars as pl
+
+from assets.harmonizer.record import NOTES, RECORD, Record, jobs_folder, read_record
+from warehouse.errors import InputError, Problem
+from warehouse.schema.harmonies import HARMONIES, STAGES
+from warehouse.study import Study
+
+_NOTE_TYPES = {
+    "part": pl.String,
+    "onset_s": pl.Float64,
+    "duration_s": pl.Float64,
+    "midi": pl.Float64,
+    "lead": pl.Boolean,
+}
+
+
+def harmony_tables(study: Study) -> tuple[dict[str, pl.DataFrame], list[Problem]]:
+    """A job whose files are damaged is left out, with a warning."""
+    rows, notes, problems = [], [], []
+    for file in sorted(jobs_folder(study).glob(f"[!.]*/{RECORD}")):
+        folder = file.parent
+        try:
+            record = read_record(folder)
+            if record.status == "ok":
+                notes.append(read_notes(folder).with_columns(job=pl.lit(folder.name)))
+            rows.append(_row(record) | {"job": folder.name})
+        except InputError as error:
+            problems.append(Problem(None, study.relative(error.file), "warning", error.message))
+    frames = {
+        "harmonies": pl.DataFrame(rows, infer_schema_length=None),
+        "harmony_notes": pl.concat(notes) if notes else pl.DataFrame(),
+    }
+    return frames, problems
+
+
+def read_notes(folder: Path) -> pl.DataFrame:
+    try:
+        return pl.read_csv((folder / NOTES).read_bytes(), schema=_NOTE_TYPES)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise InputError(folder / NOTES, "is missing or damaged") from error
+
+
+def _row(record: Record) -> dict[str, object]:
+    options = record.options
+    return record.model_dump(include={column.name for column in HARMONIES.columns}) | {
+        "warnings": "\n".join(record.warnings) or None,
+        "source": record.source,
+        "seed": options.seed,
+        "adventure": options.adventure,
+        "voice": ", ".join(options.voices) or "psola",
+        "settings": options.model_dump_json(),
+        **{f"{stage}_s": record.stage_s.get(stage) for stage in STAGES},
+        "total_s": sum(record.stage_s.values()),
+    }

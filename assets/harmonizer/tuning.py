@@ -1,0 +1,41 @@
+"""Which notes the singer meant. Few sing to A440, and most drift."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assets.harmonizer.contour import Curve
+from assets.harmonizer.melody import Melody
+
+_NEIGHBOURS = 41  # notes that share a tuning and a key
+_LONGEST_VOTE_S = 0.6
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_KEY_PULL = 0.3  # semitones by which a note of the key may lie further off and still be chosen
+
+
+def tuning_offset(melody: Melody) -> float:
+    """The singer's distance from A440 in semitones, from -0.5 to 0.5."""
+    return float(np.angle(_tuning_votes(melody).sum()) / (2 * np.pi))
+
+
+def whole_notes(melody: Melody) -> NDArray[np.int_]:
+    """The nearest semitones in the singer's own tuning; doubtful notes lean towards the key."""
+    overall = tuning_offset(melody)
+    votes = _tuning_votes(melody) * np.exp(-2j * np.pi * overall)
+    drift = np.unwrap(np.angle(_among_neighbours(votes) + 3 * votes.mean())) / (2 * np.pi)
+    in_tune = melody.midi - overall - (drift - np.rint(np.median(drift)))
+
+    choices = np.floor(in_tune).astype(int)[:, None] + np.arange(2)
+    distance = np.abs(choices - in_tune[:, None])
+    in_key = np.isin((choices - np.arange(12)[:, None, None]) % 12, _MAJOR_SCALE)
+    support = (in_key * (1 - distance)).sum(axis=-1) * melody.duration_s.clip(0, _LONGEST_VOTE_S)
+    note = np.arange(len(melody))
+    key = np.argmax([_among_neighbours(row) for row in support], axis=0)
+    return choices[note, (distance - _KEY_PULL * in_key[key, note]).argmin(axis=1)]
+
+
+def _tuning_votes(melody: Melody) -> Curve:
+    return melody.duration_s.clip(0, _LONGEST_VOTE_S) * np.exp(2j * np.pi * melody.midi)
+
+
+def _among_neighbours(values: NDArray) -> NDArray:
+    return np.convolve(np.pad(values, _NEIGHBOURS // 2), np.hanning(_NEIGHBOURS), "valid")
