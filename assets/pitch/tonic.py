@@ -8,9 +8,10 @@ from scipy.special import softmax
 
 from assets.audio.decode import Samples
 from assets.audio.spectrum import bins_hz, magnitudes
+from assets.frames import FRAME_S
 from assets.notation.raga import Raga
 from assets.pitch.melody import Curve
-from assets.pitch.track import FRAME_S, PitchTrack
+from assets.pitch.track import PitchTrack
 from warehouse.errors import KhayalError
 
 _STEPS_PER_OCTAVE = 240

@@ -8,10 +8,10 @@ import parselmouth
 from numpy.typing import NDArray
 
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
+from assets.frames import FRAME_S
 from assets.pitch.melody import HIGHEST_HZ, HOP, LOWEST_HZ, Curve, follow_melody
 from assets.pitch.voicing import consonants, sung_phrases, voice_evidence
 
-FRAME_S = 0.01
 _FRAME_SAMPLES = round(FRAME_S * ANALYSIS_RATE_HZ)
 _FEWEST_FRAMES = 10
 
@@ -56,8 +56,9 @@ def _voice_in_mix(samples: Samples, times_s: Curve, threads: int) -> PitchTrack:
 def _autocorrelation(samples: Samples, times_s: Curve) -> PitchTrack:
     sound = parselmouth.Sound(samples, ANALYSIS_RATE_HZ)
     pitch = sound.to_pitch_ac(FRAME_S, pitch_floor=LOWEST_HZ, pitch_ceiling=HIGHEST_HZ)
-    nearest = np.clip(np.round((times_s - pitch.x1) / FRAME_S).astype(int), 0, pitch.nx - 1)
-    frames = pitch.selected_array[nearest]
-    voiced = frames["frequency"] > 0
-    strength = np.clip(frames["strength"], 0, 1)
-    return PitchTrack(np.where(voiced, frames["frequency"], np.nan), np.where(voiced, strength, 0))
+    frames = pitch.selected_array
+    hz = np.interp(
+        times_s, pitch.xs(), np.where(frames["frequency"] > 0, frames["frequency"], np.nan)
+    )
+    strength = np.interp(times_s, pitch.xs(), frames["strength"].clip(0, 1))
+    return PitchTrack(hz, np.where(np.isnan(hz), 0, strength))
