@@ -93,13 +93,17 @@ def _follow_block(samples: Samples, detector: SwiftF0) -> NDArray[np.float64]:
 def _drone(spectra: Spectra, confidence: Curve) -> NDArray[np.float32]:
     """What sounds both in the singer's breaths and most of the time: a held note does not."""
     power = np.einsum("ij,ij->i", spectra, spectra)
-    quietest, loud = np.quantile(power, [0.04, 0.8])
     # Even the quietest frames are no breath if they are a clear tone, or as loud as the rest.
-    breaths = (power <= quietest) & (power < loud / np.where(confidence < 0.8, 1.5, 10))
-    if breaths.sum() < _FEWEST_BREATH_FRAMES:
+    is_soft = power < np.quantile(power, 0.8) / np.where(confidence < 0.8, 1.5, 10)
+    in_breaths = []
+    # Several spans, so that a fade-in does not pass for the breaths.
+    for span in blocks(len(power), _BLOCK_FRAMES // 4):
+        breaths = is_soft[span] & (power[span] <= np.quantile(power[span], 0.04))
+        if breaths.sum() >= _FEWEST_BREATH_FRAMES:
+            in_breaths.append(np.sqrt(np.mean(spectra[np.compress(breaths, span)] ** 2, axis=0)))
+    if not in_breaths:
         return np.zeros(spectra.shape[1], np.float32)
-    in_breaths = np.sqrt(np.mean(spectra[breaths] ** 2, axis=0))
-    return np.minimum(1.5 * in_breaths, np.quantile(spectra[::4], 0.4, axis=0))
+    return np.minimum(1.5 * np.median(in_breaths, axis=0), np.quantile(spectra[::4], 0.4, axis=0))
 
 
 @cache

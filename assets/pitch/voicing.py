@@ -27,7 +27,9 @@ def sung_phrases(melody: Melody, evidence: Curve) -> Mask:
     """Unbroken contours that are clearly sung for a while, with their faint starts and ends."""
     clear = ndimage.median_filter(evidence, _SUSTAIN_FRAMES) > _CLEAR
     clear &= ndimage.median_filter(melody.harmonic, _SUSTAIN_FRAMES) > 0.4 * melody.drone
+    clear &= ~_ringing(melody)
     faint = ndimage.uniform_filter1d(evidence, 5) > _FAINT
+    faint &= ndimage.maximum_filter1d(melody.harmonic, 7) > 0.22 * melody.drone
     faint[1:] &= np.abs(np.diff(melody.octaves)) < _LEAP_OCTAVES
     contour, _ = ndimage.label(faint)
     is_sung = np.bincount(contour, clear) >= np.maximum(3, 0.2 * np.bincount(contour))
@@ -49,6 +51,13 @@ def consonants(samples: Samples, hop: int, octaves: Curve, purity: Curve, suppor
     glide_cents = ndimage.uniform_filter1d(np.minimum(1200 * np.abs(np.gradient(octaves)), 30), 31)
     usual_db = np.maximum(7 * purity + 2.3 * support + 0.3 * glide_cents - 0.6, 0.5)
     return ndimage.binary_dilation(dip_db > usual_db)
+
+
+def _ringing(melody: Melody) -> Mask:
+    """A tabla tuned to Sa is harmonic, but it holds its pitch exactly and mostly dies away."""
+    fading = melody.harmonic[1:] < 0.985 * melody.harmonic[:-1]
+    steady = 1200 * np.abs(np.diff(melody.octaves)) < 4
+    return ndimage.uniform_filter1d(np.r_[0.0, fading & steady], 25) > 1 / 3
 
 
 def _singing_level(melody: Melody) -> Curve:
