@@ -18,7 +18,11 @@ def _applies(performance: Performance) -> bool:
 
 
 def _acoustics_inputs(performance: Performance) -> list[object] | None:
-    inputs = [AUDIO, performance.recording.vocals, performance.settings.acoustic_model]
+    inputs: list[object] = [
+        AUDIO,
+        performance.recording.vocals,
+        performance.settings.acoustic_model,
+    ]
     return inputs if _applies(performance) else None
 
 
@@ -36,6 +40,7 @@ def _aligned_inputs(performance: Performance) -> list[object] | None:
 def _aligned(performance: Performance, upstream: Upstream) -> Result:
     from assets.alignment.features import Features
     from assets.alignment.lines import find_syllables
+    from assets.alignment.table import noise_floor_s
 
     assert performance.bandish
     start_s = performance.recording.start_s
@@ -56,7 +61,7 @@ def _aligned(performance: Performance, upstream: Upstream) -> Result:
         source=pl.when("checked").then(pl.lit("corrected")).otherwise(pl.lit("automatic")),
     )
     result = Result({"aligned": aligned.select(SCHEMA.names()).cast(SCHEMA)})
-    result.facts["noise_floor_s"] = found["scatter_s"].median()
+    result.facts["noise_floor_s"] = noise_floor_s(found)
     if found.is_empty():
         message = f"{performance.bandish.title} was not heard in it, so it has no syllables"
         result.warnings.append((performance.recording.sound, message))

@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from orchestration.cli import query, servers, studies, voice
+from orchestration.cli import outputs, query, servers, studies, voice
+from orchestration.cli.align import align
 from orchestration.cli.harmonize import harmonize
 from warehouse.errors import KhayalError
 
@@ -22,10 +23,13 @@ for command in (
     studies.check,
     studies.run,
     query.sql,
+    align,
     harmonize,
     servers.dashboard,
     servers.serve,
     servers.worker,
+    outputs.generate,
+    outputs.export,
 ):
     app.command()(command)
 app.add_typer(voice.app, name="voice")
@@ -39,3 +43,7 @@ def main() -> None:
         app()
     except (KhayalError, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Learning how this singer, in this room, makes each sound, from the repetitions found so far."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from assets.alignment.decoder import Scores
+from assets.alignment.evidence import SILENCE, Evidence
+from assets.alignment.grammar import Found
+
+_FOLDS = 5
+_PRIOR_FRAMES = 5  # pulls the mean of a sound that was seldom heard towards the mean of all
+_SHRINKAGE = 0.3
+_WORST_FIT = -8.0
+_UNHEARD_FIT = -4.8
+_WEIGHT = 0.08  # small, because neighbouring frames are far from independent
+
+
+def adapt(evidence: Evidence, found: Sequence[Found], voiced: np.ndarray) -> Evidence:
+    """Add the scores of a linear discriminant between sounds.
+
+    No syllable is scored by means that it helped to make, or each mistake would confirm itself.
+    """
+    names = list(evidence.frames)
+    labels = np.where(voiced, -1, names.index(SILENCE))
+    for one in found:
+        for sound, start, end in one.sounds:
+            labels[start:end] = names.index(sound)
+    members = (labels[:, None] == np.arange(len(names))).astype(np.float32)
+    timbre = _whitened(evidence.timbre, members)
+    onsets = [one.onset for one in found]
+    folds = np.searchsorted(onsets, np.arange(len(labels)), side="right") % _FOLDS
+    scores = np.empty(members.shape, np.float32)
+    for fold in range(_FOLDS):
+        held = folds == fold
+        counts = members[~held].sum(0)
+        means = members[~held].T @ timbre[~held] / (counts[:, None] + _PRIOR_FRAMES)
+        fit = timbre[held] @ means.T - (means**2).sum(1) / 2
+        fit = np.maximum(fit - fit.max(1, keepdims=True), _WORST_FIT)
+        scores[held] = np.where(counts > 0, fit, _UNHEARD_FIT)
+    frames: dict[str, Scores] = {
+        name: evidence.frames[name] + _WEIGHT * scores[:, i] for i, name in enumerate(names)
+    }
+    return replace(evidence, frames=frames)
+
+
+def _whitened(timbre: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Scaled so that the frames of one sound scatter alike in every direction."""
+    timbre = (timbre - timbre.mean(0)) / (timbre.std(0) + 1e-6)
+    means = members.T @ timbre / np.maximum(members.sum(0), 1)[:, None]
+    residuals = (timbre - members @ means)[members.any(1)]
+    scatter = residuals.T @ residuals / len(residuals)
+    scatter = (1 - _SHRINKAGE) * scatter + _SHRINKAGE * np.diag(np.diag(scatter) + 1e-3)
+    return timbre @ np.linalg.cholesky(np.linalg.inv(scatter))

@@ -1,0 +1,114 @@
+"""One sung syllable as a chain of segments: consonants, a vowel, perhaps a breath, a pause."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from assets.alignment.decoder import IMPOSSIBLE, Graph, Scores, Visit
+from assets.alignment.evidence import SILENCE, Evidence
+from assets.alignment.sounds import Shape
+
+SHORTEST_VOWEL = 4  # frames
+_SHORTEST_REST = 15
+_LONGEST_VOWEL = 300  # beyond this it is held, at a small cost for each frame
+_CONSONANT = 7
+
+# Costs, in the units of the evidence.
+PAUSE_COST = 1.0
+_BREATH_COST = 6.0  # going on with a vowel after a silence
+_HOLD_COST = 0.02
+
+
+@dataclass(frozen=True)
+class Chain:
+    first: int
+    vowel: int
+    exits: dict[int, float]  # the nodes that may end the syllable, and the score of doing so
+    sounds: dict[int, str]
+
+    def lead_to(self, graph: Graph, target: int, score: float = 0.0, paused: float = 0.0) -> None:
+        """`paused` is added to the score where silence comes between."""
+        for node, leaving in self.exits.items():
+            silent = self.sounds[node] == SILENCE
+            graph.link(node, target, leaving + score + paused * silent)
+
+    def onset(self, visits: Sequence[Visit]) -> int:
+        return next(visit.start for visit in visits if visit.node == self.vowel)
+
+    def end(self, visits: Sequence[Visit]) -> int:
+        """Where the voice stops, or the next syllable begins. A short silence is no stop."""
+        last = visits[-1]
+        stopped = self.sounds[last.node] == SILENCE and last.end - last.start >= _SHORTEST_REST
+        return last.start if stopped else last.end
+
+
+def add_syllable(
+    graph: Graph,
+    evidence: Evidence,
+    shape: Shape,
+    durations: Scores,
+    *,
+    sung: Scores | float = 0.0,
+    onset: Scores | float = 0.0,
+    drop: float = 0.0,
+) -> Chain:
+    """`sung` is added to each frame from the vowel on, and `onset` at the vowel's start.
+
+    `drop` is the cost of leaving out the closing consonants.
+    """
+    heard = evidence.frames
+    head = [
+        graph.segment(
+            heard[sound], consonant_durations(), start=evidence.change if i else evidence.closing
+        )
+        for i, sound in enumerate(shape.head)
+    ]
+    voice = heard[shape.vowel] + sung
+    start = evidence.opening if head else evidence.change
+    vowel = graph.segment(voice, durations, start=start + onset)
+    hold = graph.loop(voice - _HOLD_COST)
+    breath = graph.loop(heard[SILENCE])
+    # A closing consonant can be hummed for as long as a note.
+    tail = [
+        graph.segment(
+            heard[sound] + sung, _lasting(1.3 * _CONSONANT, 0.9, 3, 100), start=evidence.closing / 2
+        )
+        for sound in shape.tail
+    ]
+    for source, target in pairwise([*head, vowel, *tail]):
+        graph.link(source, target)
+    graph.link(vowel, hold, durations[-1])
+    graph.link(vowel, breath, -PAUSE_COST)
+    graph.link(hold, breath, -PAUSE_COST)
+    graph.link(breath, hold, -_BREATH_COST)
+    exits = dict.fromkeys([vowel, hold, breath], -drop if tail else 0.0)
+    sounds = dict(zip([*head, vowel, *tail], "".join(shape), strict=True))
+    sounds |= {hold: shape.vowel, breath: SILENCE}
+    if tail:
+        pause = graph.loop(heard[SILENCE])
+        graph.link(hold, tail[0])
+        graph.link(tail[-1], pause, -PAUSE_COST)
+        exits |= {tail[-1]: 0.0, pause: 0.0}
+        sounds[pause] = SILENCE
+    return Chain([*head, vowel][0], vowel, exits, sounds)
+
+
+def consonant_durations() -> Scores:
+    return _lasting(_CONSONANT, 0.42, 3, 30)
+
+
+def vowel_durations(typical_frames: float, spread: float) -> Scores:
+    """`spread` is that of the duration's logarithm."""
+    typical_frames = max(typical_frames, 1.5 * SHORTEST_VOWEL)
+    longest = min(typical_frames * np.exp(3 * spread), _LONGEST_VOWEL)
+    return _lasting(min(typical_frames, longest), spread, SHORTEST_VOWEL, int(longest))
+
+
+def _lasting(typical: float, spread: float, shortest: int, longest: int) -> Scores:
+    """Student's t on log duration: singers' outliers are far commoner than a normal law's."""
+    surprise = np.log(np.arange(1, longest + 1) / typical) / spread
+    scores = -2.5 * np.log1p(surprise**2 / 4)
+    scores[: shortest - 1] = IMPOSSIBLE
+    return scores
