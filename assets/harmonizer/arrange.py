@@ -1,7 +1,11 @@
 """From the notes that were sung to four parts, in tune with the singer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from assets.harmonizer.contour import Curve
 from assets.harmonizer.melody import Melody
@@ -11,6 +15,8 @@ from assets.harmonizer.parts import PARTS, part_for
 from assets.harmonizer.raga import Scale, meend_directions
 from assets.harmonizer.score import HIGHEST_MIDI, LOWEST_MIDI, Score
 from assets.harmonizer.tuning import whole_notes
+
+_SLIDE = 0.4  # semitones
 
 
 def arrange(
@@ -33,23 +39,31 @@ def arrange(
         # They take it from each note as it was sung, so every interval is exact.
         whole = whole_notes(melody) if written is None else written
         detuning = melody.midi - whole
-        classes, follow = list(range(12)), None
+        classes, follow = list(range(12)), np.zeros(len(melody), int)
     lead = (
         part_for(float(np.median(whole))) if options.part == "auto" else PARTS.index(options.part)
     )
-    chords = shipped_search(device).harmonize(
-        melody.onset_s,
-        melody.duration_s,
-        _within_the_model(whole),
-        lead,
-        seed=options.seed,
-        adventure=options.adventure,
-        pitch_classes=classes,
-        follow=follow,
-    )
+    with _one_thread():
+        chords = shipped_search(device).harmonize(
+            melody.onset_s,
+            melody.duration_s,
+            _within_the_model(whole),
+            lead,
+            seed=options.seed,
+            adventure=options.adventure,
+            pitch_classes=classes,
+            follow=follow,
+            slides=_slides(detuning),
+        )
     midi = chords + detuning[:, None]
     midi[:, lead] = melody.midi
     return Score(melody.onset_s, melody.duration_s, midi.clip(LOWEST_MIDI, HIGHEST_MIDI), lead)
+
+
+def _slides(detuning: Curve) -> NDArray[np.bool_]:
+    """Where a held fifth could be heard, or written down, as a parallel one."""
+    before = np.append(detuning[0], detuning[:-1])
+    return (np.abs(detuning - before) > _SLIDE) | (np.rint(detuning) != np.rint(before))
 
 
 def _within_the_model(whole: Curve) -> Curve:
@@ -57,3 +71,14 @@ def _within_the_model(whole: Curve) -> Curve:
     lowest, highest = LEAD_RANGE
     octaves = np.ceil((lowest - whole) / 12).clip(0) - np.ceil((whole - highest) / 12).clip(0)
     return (whole + 12 * octaves).astype(int)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The search's tensors are so small that more threads only wait for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

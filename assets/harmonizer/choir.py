@@ -14,7 +14,7 @@ from assets.harmonizer.contour import Curve, detect_pitch, filled, midi_to_hz, p
 from assets.harmonizer.curves import part_curves
 from assets.harmonizer.melody import Melody
 from assets.harmonizer.midi import fit_to_singer, read_melody
-from assets.harmonizer.mix import drift, finish_stem, mix_down
+from assets.harmonizer.mix import anticipate, draw_delay_s, drift, finish_stem, mix_down
 from assets.harmonizer.options import ADDED_GAIN_DB, ADDED_PANS, HUMANIZE, LEAD_GAIN_DB, Options
 from assets.harmonizer.parts import PARTS, added_parts
 from assets.harmonizer.raga import Scale, without_passing_notes
@@ -103,21 +103,23 @@ def _sing(
     added = added_parts(lead)
     amounts = [options.humanize.get(PARTS[part], HUMANIZE) for part in added]
     f0_hz[added] = [drift(f0_hz[p], amount, rng) for p, amount in zip(added, amounts, strict=True)]
+    delays_s = [draw_delay_s(amount, rng) for amount in amounts]
+    early_hz = np.array(list(map(anticipate, f0_hz[added], delays_s)))
     if options.voices:
         sung = trained.sing_parts(
             sound.samples,
             sound.rate_hz,
-            f0_hz[added],
+            early_hz,
             [Path(folder) for folder in options.voices],
             lead_f0_hz=f0_hz[lead],
             device=device,
             blend=options.blend,
         )
     else:
-        sung = psola.sing_parts(sound.samples, sound.rate_hz, f0_hz[added], f0_hz[lead])
+        sung = psola.sing_parts(sound.samples, sound.rate_hz, early_hz, f0_hz[lead])
     stems = list(sung)
-    for stem, amount in zip(stems, amounts, strict=True):
-        finish_stem(stem, sound.rate_hz, f0_hz[lead] > 0, amount, rng)
+    for stem, delay_s in zip(stems, delays_s, strict=True):
+        finish_stem(stem, sound.rate_hz, f0_hz[lead] > 0, delay_s)
     stems.insert(lead, sound.samples)
     return stems
 

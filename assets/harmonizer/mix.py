@@ -17,6 +17,11 @@ _CONSONANT_GAIN = 0.4
 _CONSONANT_FADE_S = 0.02
 
 
+def draw_delay_s(amount: float, rng: np.random.Generator) -> float:
+    """How late a part pronounces its words: up to 30 ms at an amount of 1."""
+    return amount * rng.uniform(*_DELAY_S)
+
+
 def drift(f0_hz: Curve, amount: float, rng: np.random.Generator) -> Curve:
     """Let a part wander slowly around its pitch, by up to 15 cents at an amount of 1."""
     knots = rng.uniform(-1, 1, len(f0_hz) // _DRIFT_FRAMES + 2)
@@ -24,10 +29,17 @@ def drift(f0_hz: Curve, amount: float, rng: np.random.Generator) -> Curve:
     return f0_hz * 2 ** (amount * _MAX_DRIFT_CENTS * wander / 1200)
 
 
-def finish_stem(
-    stem: Samples, rate_hz: int, voiced: NDArray[np.bool_], amount: float, rng: np.random.Generator
-) -> None:
-    """In place: soften consonants and breaths, come in up to 30 ms late, and never clip."""
+def anticipate(f0_hz: Curve, delay_s: float) -> Curve:
+    """The pitch to sing so that a part is on time, and in tune in a glide, once delayed."""
+    early = f0_hz.copy()
+    for first, last in true_runs(f0_hz > 0):
+        frames = np.arange(first, last)
+        early[frames] = np.interp(frames + delay_s / FRAME_S, frames, f0_hz[frames])
+    return early
+
+
+def finish_stem(stem: Samples, rate_hz: int, voiced: NDArray[np.bool_], delay_s: float) -> None:
+    """In place: soften consonants and breaths, come in late, and never clip."""
     for start, stop in np.rint(true_runs(~voiced) * FRAME_S * rate_hz).astype(int):
         span = stem[start:stop]
         fade = min(round(_CONSONANT_FADE_S * rate_hz), len(span) // 2)
@@ -35,7 +47,7 @@ def finish_stem(
         span[:fade] *= ramp
         span[fade : len(span) - fade] *= _CONSONANT_GAIN
         span[len(span) - fade :] *= ramp[::-1]
-    delay = min(round(amount * rng.uniform(*_DELAY_S) * rate_hz), len(stem))
+    delay = min(round(delay_s * rate_hz), len(stem))
     stem[delay:] = stem[: len(stem) - delay]
     stem[:delay] = 0
     _keep_below_ceiling(stem)

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 Part = Literal["soprano", "alto", "tenor", "bass"]
 PARTS: tuple[Part, ...] = get_args(Part)
 SOPRANO, ALTO, TENOR, BASS = range(4)
-DEFAULT_ADVENTURE = 0.4
+DEFAULT_ADVENTURE = 0.6
 
 # The lowest and highest note of each part in the training split of Bach's chorales.
 RANGES = ((60, 81), (52, 74), (46, 69), (36, 66))

@@ -16,6 +16,7 @@ Curve = NDArray[np.floating]
 
 _CROSSFADE_S = 0.01
 _POINTS_PER_CYCLE = 64
+_LAGS_PER_CYCLE = 512
 _PULSE_SMOOTHING_CYCLES = 41
 _LEVEL_SMOOTHING_FRAMES = 5
 _MAX_MAKEUP_GAIN = 6.0
@@ -68,13 +69,13 @@ def _pulses(voice: Samples, marks: Curve) -> Curve:
     # How far each cycle's waveform has slipped since the one before: a cross-correlation.
     harmonics = np.fft.rfft(pairs * window)[:, : n // 2 : 2]
     harmonics[:, 0] = 0
-    lags = np.linspace(-0.2, 0.2, 201)
-    turns = np.exp(2j * np.pi * np.outer(np.arange(harmonics.shape[1]), lags))
-    match = ((harmonics[1:] * harmonics[:-1].conj()) @ turns).real
-    slip = np.append(0, np.cumsum(np.where(match.any(axis=1), lags[match.argmax(axis=1)], 0)))
+    lags = np.r_[0 : _LAGS_PER_CYCLE // 5, -_LAGS_PER_CYCLE // 5 : 0]
+    cross = (harmonics[1:] * harmonics[:-1].conj()).astype(np.complex64)
+    match = np.fft.irfft(cross, _LAGS_PER_CYCLE)[:, lags]
+    slip = np.append(0, np.cumsum(lags[match.argmax(axis=1)])) / _LAGS_PER_CYCLE
 
     # Where in the cycle the energy peaks. It may move only slowly, or it would bend the pitch.
-    peak = (pairs**2 * window) @ np.exp(2j * np.pi * np.arange(2 * n) / n)
+    peak = np.fft.rfft(pairs**2 * window)[:, 2].conj()
     peak = _smooth(peak * np.exp(-2j * np.pi * slip), _PULSE_SMOOTHING_CYCLES)
     offset = _smooth(np.unwrap(np.angle(peak)) / (2 * np.pi), _PULSE_SMOOTHING_CYCLES)
 

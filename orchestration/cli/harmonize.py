@@ -1,5 +1,8 @@
 """`khayal harmonize`: one sung line in, four parts out."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -85,9 +88,10 @@ def harmonize(
     )
     home = open_study(study) if study else None
 
-    from orchestration.harmonize import request_harmony
+    with _without_garbage_collection():
+        from orchestration.harmonize import request_harmony
 
-    record = request_harmony(options, home, out.absolute())
+        record = request_harmony(options, home, out.absolute())
     for warning in record.warnings:
         typer.echo(printable(f"warning: {warning}"), err=True)
     in_raga = f" in {record.raga}, Sa at {record.tonic_hz:.1f} Hz" if record.raga else ""
@@ -97,6 +101,17 @@ def harmonize(
             f"{record.tuning_cents:+.0f} cents from A440."
         )
     )
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Sweeping the objects that Dagster and torch load would take a fifth of a short job."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _absolute(path: Path | None) -> str:

@@ -21,7 +21,7 @@ SEVENTHS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 4, 7, 11), (0, 3, 6, 10), (0, 3, 6
 _PER_SEMITONE_OUT_OF_RANGE = 12.0
 _EASY_SHIFT = 17  # semitones; beyond it a shifted voice begins to sound less like the singer
 _PER_SEMITONE_OF_DEEP_SHIFT = 0.3
-_THIN_CHORD = 1.5
+_THIN_CHORD = 1.0
 _UNISON = 1.0  # two copies of one voice at one pitch sound like a filter, not like two singers
 _OVER_AN_OCTAVE = 8.0
 _SAME_HARMONY = 0.5
@@ -56,16 +56,18 @@ class Rules(nn.Module):
         self.register_buffer("thinness", _thinness())
 
     def forward(
-        self, voice: Tensor, chord: Tensor, previous: Tensor, follow: Tensor, voices_left: int
+        self, voice: Tensor, chord: Tensor, previous: Tensor, motion: Tensor, voices_left: int
     ) -> Tensor:
+        follow, slides = motion[0], motion[1] > 0
         side = (self.pitches[:4] - voice).sign()  # +1 for the voices below this one
         came_from = previous.gather(-1, voice)
         gap = (self.pitches - chord[..., None]) * side[..., None]
         gap_before = ((came_from - previous) * side % 12)[..., None]
         step = self.pitches - came_from
-        other_moves = ((chord != previous) & (previous > 0))[..., None]
+        other_moves = (((chord != previous) | slides) & (previous > 0))[..., None]
         was_perfect = (gap_before == 0) | (gap_before == 7)
-        parallel = other_moves & was_perfect & (gap % 12 == gap_before) & (step != 0)[:, None]
+        moves = ((step != 0) | slides)[:, None]
+        parallel = moves & other_moves & was_perfect & (gap % 12 == gap_before)
         pairs = FORBIDDEN * (parallel | (gap < 0)) + _UNISON * (gap == 0)
         cost = (pairs * (chord > 0)[..., None]).sum(dim=1)
         cost += _OVER_AN_OCTAVE * ((step.abs() > 12) & (came_from > 0))

@@ -46,7 +46,9 @@ class Search:
         self.history = torch.zeros(beams, ECHO_NOTES + 2, 4, dtype=torch.long, device=self.device)
         with torch.no_grad():
             one_note = tokenize(np.zeros(1), np.ones(1), np.array([60]), 0)
-            inputs = self._inputs(one_note, [3, 2, 1], np.zeros((1, 3, VOCABULARY)), None)
+            inputs = self._inputs(
+                one_note, [3, 2, 1], np.zeros((1, 3, VOCABULARY)), np.zeros((1, 2))
+            )
             self._run_step = replayable(self._step, [column[0] for column in inputs])
 
     @torch.no_grad()
@@ -60,18 +62,21 @@ class Search:
         seed: int = 0,
         adventure: float = 0.0,
         pitch_classes: Iterable[int] = range(12),
-        follow: NDArray | None = None,
+        follow: NDArray | int = 0,
+        slides: NDArray | bool = False,
     ) -> NDArray:
         """One chord (soprano first) for each note of a melody of whole MIDI notes.
 
         `adventure` runs from 0, the likeliest harmony whatever the seed, to 1. The added voices
         use only `pitch_classes`, and try to rise or fall to each note where `follow` is +1 or -1.
+        `slides` marks notes at which the tuning changes so much that a held note would move.
         """
         voices = added_parts(lead)[::-1]  # the bass settles the harmony, so it goes first
         costs = pitch_costs(midi, voices, set(pitch_classes))
         # All beams share the noise. Were it drawn for each, the search would pick the luckiest.
         costs -= _NOISE_NATS * adventure * np.random.default_rng(seed).gumbel(size=costs.shape)
-        inputs = self._inputs(tokenize(onset_s, duration_s, midi, lead), voices, costs, follow)
+        motion = np.column_stack(np.broadcast_arrays(midi, follow, slides)[1:])
+        inputs = self._inputs(tokenize(onset_s, duration_s, midi, lead), voices, costs, motion)
         self.cache.zero_()
         self.history.zero_()
         self.scores.fill_(HIDDEN)[:1].zero_()
@@ -82,7 +87,7 @@ class Search:
         return _best_path(torch.stack(steps).cpu().numpy())
 
     def _inputs(
-        self, controls: Controls, voices: list[int], costs: NDArray, follow: NDArray | None
+        self, controls: Controls, voices: list[int], costs: NDArray, motion: NDArray
     ) -> list[Tensor]:
         """The arguments of `_step` for every note, worked out in one batch."""
         controls = Controls(*(field.to(self.device) for field in controls))
@@ -103,7 +108,7 @@ class Search:
             bias.movedim(-2, 0)[..., None, :],
             torch.tensor(costs, dtype=torch.float32, device=self.device),
             torch.tensor(voices, device=self.device).expand(count, -1),
-            torch.as_tensor(np.zeros(count, int) if follow is None else follow, device=self.device),
+            torch.tensor(motion, dtype=torch.long, device=self.device),
             *controls,
         ]
 
@@ -114,7 +119,7 @@ class Search:
         bias: Tensor,
         costs: Tensor,
         voices: Tensor,
-        follow: Tensor,
+        motion: Tensor,
         *note: Tensor,
     ) -> None:
         """Extend every beam by one chord, and keep the best."""
@@ -138,7 +143,7 @@ class Search:
             logits = self.model.pitch_logits(
                 event[parents, 0], voice, lead, chord, before, echo[parents]
             )
-            cost = costs[turn] + self.rules(voice, chord, before, follow, 2 - turn)
+            cost = costs[turn] + self.rules(voice, chord, before, motion, 2 - turn)
             gain = logits.log_softmax(-1) - cost
             scores, best = (scores[:, None] + gain).flatten().topk(beams)
             kept = best // VOCABULARY
