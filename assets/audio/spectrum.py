@@ -29,4 +29,4 @@ def magnitudes(samples: Samples, frames: range, *, hop: int, window: int) -> Spe
 
 
 def bins_hz(window: int) -> NDArray[np.float64]:
-    return np.arange(window // 2 + 1) * (ANALYSIS_RATE_HZ / window)
+    return np.linspace(0, ANALYSIS_RATE_HZ / 2, window // 2 + 1)

@@ -71,8 +71,9 @@ def _follow_block(samples: Samples, detector: SwiftF0) -> NDArray[np.float64]:
 
     heard_step = (_STEPS_PER_OCTAVE * np.log2(heard.pitch_hz / LOWEST_HZ)).astype(np.float32)
     # Around 100 Hz it is more often the bass tabla that SwiftF0 hears.
-    trust = np.float32(_VOTE * heard.confidence * np.clip((heard.pitch_hz - 100) / 80, 0.2, 1))
-    vote = np.maximum(1 - ((_STEPS - heard_step[:, None]) / 4) ** 2, 0) * trust[:, None]
+    trust = _VOTE * heard.confidence * np.clip((heard.pitch_hz - 100) / 80, 0.2, 1)
+    vote = np.maximum(1 - ((_STEPS - heard_step[:, None]) / 4) ** 2, 0)
+    vote *= trust[:, None]
     scale = foreground + 0.3 * np.quantile(foreground, 0.8) + 1e-9
     scores = harmonic / scale[:, None] + vote
     path = best_path(scores - _range_cost(scores), step_cost=0.016, leap_cost=2)
@@ -123,7 +124,7 @@ def _range_cost(scores: Spectra) -> Curve:
     return 0.3 * np.clip(octaves - 0.75, 0, 0.75)
 
 
-def _between_steps(harmonic: Spectra, path: NDArray[np.intp]) -> Curve:
+def _between_steps(harmonic: NDArray[np.floating], path: NDArray[np.intp]) -> Curve:
     """The top of the parabola through each step of the path and its neighbours."""
     centre = np.clip(path, 1, len(_STEPS) - 2)
     below, at, above = (harmonic[np.arange(len(path)), centre + i] for i in (-1, 0, 1))

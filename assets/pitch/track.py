@@ -29,7 +29,7 @@ def track_pitch(
 
     "praat" is the paper's autocorrelation, unchanged, which needs a voice alone.
     """
-    times_s = np.arange(-(-len(samples) // _FRAME_SAMPLES)) * FRAME_S
+    times_s = np.arange(-(-len(samples) // _FRAME_SAMPLES), dtype=np.float64) * FRAME_S
     if len(times_s) < _FEWEST_FRAMES or not samples.any():
         return PitchTrack(np.full(len(times_s), np.nan), np.zeros(len(times_s)))
     if method == "praat":
