@@ -25,9 +25,10 @@ def harmonies(config: HarmonyConfig, study: StudyResource) -> dg.MaterializeResu
     """A study with an empty root is no study: the files then go to `out` alone."""
     home = study.study if study.root else None
     try:
-        record = Record(options=Options.checked(**config.model_dump(exclude={"out"})))
+        options = Options.checked(**config.model_dump(exclude={"out"}))
+        record = Record(options=options.relative_to(Path(study.root)))
         try:
-            run_job(record, study=home, out=Path(config.out) if config.out else None)
+            run_job(record, study=home, out=Path(study.root, config.out) if config.out else None)
         finally:
             if home:
                 _publish(study, record)

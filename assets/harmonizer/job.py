@@ -35,8 +35,7 @@ def run_job(record: Record, *, study: Study | None = None, out: Path | None = No
                 _make(record, study, draft)
                 draft.rename(folder)
         except BaseException as error:
-            explained = isinstance(error, KhayalError | OSError)
-            record.status, record.reason = "failed", str(error) if explained else repr(error)
+            record.status, record.reason = "failed", _reason(error)
             write_whole(folder / RECORD, record.model_dump_json(indent=2))
             raise
     if out:
@@ -45,7 +44,6 @@ def run_job(record: Record, *, study: Study | None = None, out: Path | None = No
 
 
 def _make(record: Record, study: Study | None, folder: Path) -> None:
-    record.options.check()
     with record.stage("decode"):
         source = read_source(record, study)
     with record.stage("load"):
@@ -59,6 +57,12 @@ def _make(record: Record, study: Study | None, folder: Path) -> None:
     with record.stage("write"):
         write_choir(folder, choir, source.sound.rate_hz)
     (folder / RECORD).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return f"{error.file.name}: {error.message}"
+    return str(error) if isinstance(error, KhayalError | OSError) else repr(error)
 
 
 def _check_destination(out: Path, record: Record) -> None:

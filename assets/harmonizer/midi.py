@@ -1,5 +1,6 @@
 """MIDI files: a corrected melody in, the four parts out."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import mido
@@ -7,7 +8,7 @@ import numpy as np
 
 from assets.harmonizer.contour import Curve
 from assets.harmonizer.melody import Melody, sung_pitches
-from assets.harmonizer.parts import PARTS
+from assets.harmonizer.parts import PARTS, Part
 from assets.harmonizer.score import Score
 from assets.harmonizer.tuning import tuning_offset, whole_notes
 from warehouse.errors import InputError
@@ -21,14 +22,14 @@ _SHORTEST_NOTE_S = 0.03
 _AS_SUNG = 0.75  # semitones within which a written note takes the pitch that was sung
 
 
-def write_midi(path: Path, score: Score) -> None:
+def write_midi(path: Path, score: Score, parts: Sequence[Part] = PARTS) -> None:
     """One track for each part, with pitch bends that put each note at the singer's tuning."""
     file = mido.MidiFile(ticks_per_beat=_TICKS_PER_BEAT)
     meant = whole_notes(score.melody)
     keys = np.rint(score.midi - (score.melody.midi - meant)[:, None]).astype(int)
     bends = np.rint((score.midi - keys) * _BEND_PER_SEMITONE).clip(-8192, 8191).astype(int)
-    for channel, part in enumerate(PARTS):
-        track = file.add_track(part)
+    for part in parts:
+        channel, track = PARTS.index(part), file.add_track(part)
         track.append(mido.Message("program_change", channel=channel, program=_CHOIR_PROGRAM))
         now = 0
         for note, (onset_s, duration_s) in enumerate(

@@ -1,5 +1,6 @@
 """What a user may ask of the harmonizer. The command, the launchpad and the page share it."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
@@ -19,7 +20,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Options(BaseModel):
-    audio: str = Field("", description="The recording of one singer")
+    audio: str = Field("", description="One singer's recording, relative to the study")
     recording: str = Field("", description="Or a recording of the study, with its raga and tonic")
     name: str = Field("", description="What to call the job; by default, the file's name")
     start_s: float = Field(0.0, ge=0, le=1e5, description="Where the passage starts, in seconds")
@@ -45,10 +46,16 @@ class Options(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             raise KhayalError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
-        options.check()
+        options._check()
         return options
 
-    def check(self) -> None:
+    def relative_to(self, folder: Path) -> Self:
+        """The same options, with every relative path taken to start at `folder`."""
+        named = {name: getattr(self, name) for name in ("audio", "melody", "notes")}
+        files = {name: str(folder / file) for name, file in named.items() if file}
+        return self.model_copy(update=files | {"voices": [str(folder / v) for v in self.voices]})
+
+    def _check(self) -> None:
         if bool(self.audio) == bool(self.recording):
             raise KhayalError("Give either an audio file or a recording of the study")
         if self.end_s and self.end_s <= self.start_s:

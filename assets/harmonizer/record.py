@@ -1,6 +1,5 @@
 """What a job leaves behind: a folder of files, and `job.json`, which describes them."""
 
-import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +21,7 @@ FILES = (MIX, *STEMS.values(), MIDI, NOTES, *CURVES.values(), RECORD)
 
 
 def new_job_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
 
 
 class Record(BaseModel):
@@ -59,6 +58,12 @@ class Record(BaseModel):
 
 def jobs_folder(study: Study) -> Path:
     return study.root / "harmonies"
+
+
+def job_folders(study: Study) -> list[Path]:
+    """Finished and failed jobs, the newest first."""
+    records = jobs_folder(study).glob(f"[!.]*/{RECORD}")
+    return sorted((file.parent for file in records), reverse=True)
 
 
 def read_record(folder: Path) -> Record:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from assets.harmonizer.record import NOTES, RECORD, Record, jobs_folder, read_record
+from assets.harmonizer.record import NOTES, Record, job_folders, read_record
 from warehouse.errors import InputError, Problem
 from warehouse.schema.harmonies import HARMONIES, STAGES
 from warehouse.study import Study
@@ -21,8 +21,7 @@ _NOTE_TYPES = {
 def harmony_tables(study: Study) -> tuple[dict[str, pl.DataFrame], list[Problem]]:
     """A job whose files are damaged is left out, with a warning."""
     rows, notes, problems = [], [], []
-    for file in sorted(jobs_folder(study).glob(f"[!.]*/{RECORD}")):
-        folder = file.parent
+    for folder in job_folders(study):
         try:
             record = read_record(folder)
             if record.status == "ok":

@@ -1,0 +1,138 @@
+"""The form that asks for a harmony."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from assets.harmonizer.editing import same_singer
+from assets.harmonizer.options import GAIN_RANGE_DB, HUMANIZE, Options
+from assets.harmonizer.parts import DEFAULT_ADVENTURE, PARTS
+from assets.notation.repertoire import load_repertoire
+from dashboard import session
+from dashboard.text import plain, sentence
+from warehouse.errors import KhayalError
+from warehouse.files import safe_stem
+from warehouse.recordings import AUDIO_SUFFIXES
+
+_SOURCES = ("Upload", "Record", "Study", "This job")
+_PASSAGE_S = 30.0
+
+
+def run(options_in: Callable[[Path], Options]) -> None:
+    """Run a job and show it. `options_in` is given a folder for files that only the job needs."""
+    from orchestration.harmonize import request_harmony
+
+    with tempfile.TemporaryDirectory() as scratch, st.spinner("Harmonizing", show_time=True):
+        try:
+            record = request_harmony(options_in(Path(scratch)), session.study())
+        except (KhayalError, OSError) as error:
+            # Kept, because recording a failed job publishes, which draws the page again.
+            st.session_state["harmony failure"] = str(error).replace(scratch, "").lstrip("/\\")
+        else:
+            st.session_state.pop("harmony failure", None)
+            st.session_state["harmony made"] = record.job
+    st.rerun()
+
+
+def show_failure() -> None:
+    if failure := st.session_state.get("harmony failure"):
+        st.error(plain(sentence(failure)))
+
+
+def request_form(shown_job: Path | None) -> None:
+    choices = _SOURCES if shown_job else _SOURCES[:-1]
+    source = st.segmented_control("The singer", choices, default=choices[0], key="harmony source")
+    with st.form("harmony", border=False):
+        upload, settings = None, {}
+        if source == "Record":
+            upload = st.audio_input("Sing one line, with no accompaniment", sample_rate=44100)
+        elif source == "Study":
+            settings = _passage()
+        elif source == "This job" and shown_job:
+            settings = same_singer(shown_job).model_dump(include={"audio", "name", "raga", "tonic"})
+            st.caption("The same singing, with the options below.")
+        else:
+            upload = st.file_uploader("One voice, with no accompaniment", list(AUDIO_SUFFIXES))
+        settings |= {name: value for name, value in _harmony_settings().items() if value != ""}
+        with st.expander("Voices and mix"):
+            settings |= _voices() | _mix()
+        with st.expander("Corrected melody"):
+            melody = st.file_uploader("A MIDI file, in time with the singing", ["mid", "midi"])
+        submitted = st.form_submit_button("Harmonize", type="primary")
+
+    def options_in(scratch: Path) -> Options:
+        if not (upload or settings.get("audio") or settings.get("recording")):
+            raise KhayalError("Choose or record some singing first")
+        files = {"audio": upload, "melody": melody}
+        saved = {name: _saved(file, scratch) for name, file in files.items() if file}
+        return Options.checked(**settings | saved)
+
+    if submitted:
+        run(options_in)
+
+
+def _passage() -> dict[str, Any]:
+    sql = "SELECT recording FROM recordings WHERE audio IS NOT NULL ORDER BY 1"
+    recordings = session.query(sql)["recording"] if session.warehouse() else []
+    recording = st.selectbox("Recording", list(recordings), help="Its raga and tonic are used.")
+    left, right = st.columns(2)
+    return {
+        "recording": recording or "",
+        "start_s": left.number_input("From (s)", 0.0, step=1.0),
+        "end_s": right.number_input("To (s)", 0.0, value=_PASSAGE_S, step=1.0),
+    }
+
+
+def _harmony_settings() -> dict[str, Any]:
+    ragas = sorted({raga.name for raga in load_repertoire(session.study().root).ragas.values()})
+    left, right = st.columns(2)
+    return {
+        "part": left.selectbox("The singer's part", ["auto", *PARTS], format_func=str.capitalize),
+        "seed": right.number_input("Seed", 0, 10**9, help="Each seed is another harmony."),
+        "raga": left.selectbox("Raga", ragas, index=None, placeholder="None") or "",
+        "tonic": right.text_input("Tonic", placeholder="Estimated", help="In Hz, or as C#3."),
+        "adventure": st.slider("Adventure", 0.0, 1.0, DEFAULT_ADVENTURE, 0.05),
+    }
+
+
+def _voices() -> dict[str, Any]:
+    folder = session.study().root / "voices"
+    trained = sorted(card.parent.name for card in folder.glob("*/voice.json"))
+    hint = "Models from `khayal voice train` in the study's voices folder."
+    chosen = [
+        st.selectbox(label, trained, index=None, placeholder=default, help=hint)
+        for label, default in (
+            ("Voice of the added parts", "The singer's own"),
+            ("Voice of the middle added part", "The same"),
+            ("Voice of the lowest added part", "The same"),
+        )[: 3 if len(trained) > 1 else 1]
+    ]
+    names = [name or chosen[0] for name in chosen] if any(chosen[1:]) else chosen[:1]
+    return {"voices": [str(folder / name) for name in names if name]}
+
+
+def _mix() -> dict[str, Any]:
+    controls = {
+        "gain_db": ("gain, dB", *GAIN_RANGE_DB, 1.0, "Auto"),
+        "pan": ("pan", -1.0, 1.0, 0.1, "Auto"),
+        "humanize": ("humanise", 0.0, 1.0, 0.1, str(HUMANIZE)),
+    }
+    settings: dict[str, dict[str, float]] = {name: {} for name in controls}
+    for part in PARTS:
+        for column, name in zip(st.columns(3), controls, strict=True):
+            label, lowest, highest, step, default = controls[name]
+            label = f"{part.capitalize()} {label}"
+            value = column.number_input(label, lowest, highest, None, step, placeholder=default)
+            if value is not None:
+                settings[name][part] = value
+    return settings
+
+
+def _saved(upload: UploadedFile, scratch: Path) -> str:
+    path = scratch / safe_stem(upload.name)
+    path.write_bytes(upload.getvalue())
+    return str(path)
