@@ -53,6 +53,11 @@ def to_power(db: Tensor) -> Tensor:
     return torch.exp(db * (np.log(10) / 10))
 
 
+def power_of(spectrum: Tensor) -> Tensor:
+    """Faster than `abs`, which on CUDA also compiles a kernel at first use."""
+    return spectrum.real.square() + spectrum.imag.square()
+
+
 def to_speech_rate(samples: Tensor) -> Tensor:
     """32 kHz audio at 16 kHz, on the device where it is."""
     lags = torch.arange(-32, 33, device=samples.device)
@@ -66,7 +71,7 @@ def level_db(speech: Tensor) -> Tensor:
     window = torch.hann_window(640, device=speech.device)
     hop = SPEECH_RATE_HZ // FRAMES_PER_S
     spectra = torch.stft(speech, 640, hop, window=window, pad_mode="constant", return_complex=True)
-    return to_db(spectra[2:].abs().square().mean(0) / window.square().sum())
+    return to_db(power_of(spectra[2:]).mean(0) / window.square().sum())
 
 
 def singing_level_db(frames_db: Tensor) -> Tensor:
@@ -82,12 +87,6 @@ def measure_envelope(samples: Tensor, f0_hz: Tensor, frames_db: Tensor) -> Tenso
 def measure_noise(samples: Tensor, f0_hz: Tensor) -> Tensor:
     """`Timbre.noise_db` of 32 kHz audio."""
     return _each_frame(_noise_db, samples, f0_hz) * (f0_hz > 0)[:, None]
-
-
-def envelope_error_db(guess_db: Tensor, measured_db: Tensor) -> Tensor:
-    """Each frame's RMS difference between two envelopes, from 100 Hz to 7 kHz."""
-    low, high = np.searchsorted(BANDS_HZ, [100, 7000])
-    return (guess_db - measured_db)[..., low:high].square().mean(-1).sqrt()
 
 
 def interpolate(values: Tensor, positions: Tensor) -> Tensor:
@@ -114,7 +113,7 @@ def _each_frame(
 
 def _envelope_db(frames: Tensor, f0_hz: Tensor) -> Tensor:
     """Three periods, smoothed so that no trace of the harmonics is left (Morise's CheapTrick)."""
-    power = _spectrum(frames, f0_hz).abs().square()
+    power = power_of(_spectrum(frames, f0_hz))
     bins = torch.arange(power.shape[1], device=power.device)
     f0_bins = f0_hz / _BIN_HZ
     # Nothing is sung below the fundamental; mirroring it gives a lower part something to use.
@@ -134,7 +133,7 @@ def _noise_db(frames: Tensor, f0_hz: Tensor) -> Tensor:
     cross = late * early.conj() * torch.polar(torch.ones_like(turns), 2 * torch.pi * turns)
     real, imaginary, early_power, late_power = (
         _smooth(values, _band_bins(frames.device), 4 * f0_hz / _BIN_HZ)
-        for values in (cross.real, cross.imag, early.abs().square(), late.abs().square())
+        for values in (cross.real, cross.imag, power_of(early), power_of(late))
     )
     coherence = torch.hypot(real, imaginary) / (early_power.sqrt() * late_power.sqrt() + 1e-20)
     return to_db((1 - coherence).clamp(1e-4, 1))

@@ -1,6 +1,6 @@
 """Trained voices singing the added parts, as one batch, a chunk at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,7 +13,6 @@ from assets.harmonizer.voice.analysis import (
     VOICE_RATE_HZ,
     Take,
     Timbre,
-    envelope_error_db,
     level_db,
     measure_envelope,
     singing_level_db,
@@ -26,9 +25,6 @@ from assets.pretrained import within_gpu_memory
 
 CHUNK_FRAMES = 1200
 _CONTEXT_FRAMES = 8  # more than the decoder and the filter can see, so joins are exact
-# A voice's error on a lead, as a multiple of its error on its own singer.
-_SAME_SINGER = 1.45
-_OTHER_SINGER = 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +36,7 @@ class Voice:
 
 @dataclass(frozen=True)
 class _Lead:
-    melody: Melody
+    voiced: Tensor
     frames_db: Tensor
     loudness_db: Tensor  # relative to the singing level
     envelope_db: Tensor
@@ -69,7 +65,9 @@ def sing(
         rehearsed = {voice: _rehearse(voice, lead, blend, size) for voice in set(voices)}
         synthesiser = _synthesiser(device)
         song = np.empty((len(f0_hz), frames, synthesiser.hop), np.float32)
-        for span, kept in _chunks(frames, size):
+        for start in range(0, frames, size):
+            span = slice(max(start - _CONTEXT_FRAMES, 0), start + size + _CONTEXT_FRAMES)
+            kept = slice(start - span.start, start - span.start + size)
             chunk = melody.cut(span)
             envelopes_db, noises_db = [], []
             for voice, own in zip(voices, chunk.split(len(voices)), strict=True):
@@ -90,39 +88,22 @@ def _listen(take: Take, encoders: set[ContentEncoder], device: torch.device) -> 
     speech = to_speech_rate(samples)
     frames_db = level_db(speech)
     singing_db = singing_level_db(frames_db)
-    melody = Melody.from_f0(_with_length(take.f0_hz[None], len(frames_db)), device)
-    envelope_db = measure_envelope(samples, melody.sung_hz[0], frames_db)
+    (f0_hz,) = torch.tensor(_with_length(take.f0_hz[None], len(frames_db))).to(samples)
+    envelope_db = measure_envelope(samples, f0_hz, frames_db)
     features = {encoder: encoder(speech, singing_db) for encoder in encoders}
-    return _Lead(melody, frames_db, frames_db - singing_db, envelope_db, features)
+    return _Lead(f0_hz.sign(), frames_db, frames_db - singing_db, envelope_db, features)
 
 
 def _rehearse(voice: Voice, lead: _Lead, blend: float, size: int) -> tuple[Tensor, Tensor]:
     """The content that `voice` will sing, and the share of the lead's own envelope to keep.
 
     No network trained on minutes of audio knows a singer's vowel as well as a measurement of it
-    does. So the voice first sings the lead's own line, and the nearer it comes, the more surely
-    the lead is its own singer and can be trusted. Anyone else's envelope is replaced entirely.
+    does, so a voice trusts a lead by its own singer. Anyone else's envelope is replaced entirely.
     """
     heard = voice.singer.content(lead.features[voice.encoder][None])
     content = torch.cat([retrieve(some, voice.index, blend) for some in heard.split(size, 1)], 1)
-    errors_db = []
-    for span, kept in _chunks(len(lead.frames_db), size):
-        echo = voice.singer.timbre(heard[:, span], lead.melody.cut(span), lead.loudness_db[span])
-        errors_db.append(envelope_error_db(echo.envelope_db[0], lead.envelope_db[span])[kept])
-    voiced = lead.melody.voiced[0]
-    error_db = torch.cat(errors_db) @ voiced / voiced.sum().clamp(min=1)
-    likeness = (_OTHER_SINGER - error_db / voice.singer.own_error_db) / (
-        _OTHER_SINGER - _SAME_SINGER
-    )
-    return content, likeness.clamp(0, 1) * (1 - blend**2)
-
-
-def _chunks(frames: int, size: int) -> Iterator[tuple[slice, slice]]:
-    """Each chunk's frames with their context, and where in those the chunk itself lies."""
-    for start in range(0, frames, size):
-        first = max(start - _CONTEXT_FRAMES, 0)
-        span = slice(first, start + size + _CONTEXT_FRAMES)
-        yield span, slice(start - first, start - first + size)
+    likeness = voice.singer.recogniser.likeness(lead.envelope_db, lead.voiced)
+    return content, likeness * (1 - blend**2)
 
 
 def _with_length(f0_hz: NDArray[np.floating], frames: int) -> NDArray[np.floating]:

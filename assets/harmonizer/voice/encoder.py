@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from assets.harmonizer.voice.analysis import SPEECH_RATE_HZ, to_power
+from assets.harmonizer.voice.analysis import SPEECH_RATE_HZ, power_of, to_power
 from assets.pretrained import load_pretrained, within_gpu_memory
 from warehouse.errors import KhayalError
 
@@ -80,7 +80,7 @@ class _Whisper(nn.Module):
 
     def forward(self, windows: Tensor) -> Tensor:
         hann = torch.hann_window(400, device=windows.device)
-        power = torch.stft(windows, 400, 160, window=hann, return_complex=True).abs().square()
+        power = power_of(torch.stft(windows, 400, 160, window=hann, return_complex=True))
         # A fixed floor, where Whisper's follows each window's peak: the level is already set.
         log_mel = (self.mel_filters @ power[..., :-1]).clamp(min=1e-7).log10() / 4 + 1
         hidden = F.gelu(self.encoder.conv2(F.gelu(self.encoder.conv1(log_mel)))).mT

@@ -16,13 +16,11 @@ from torch.nn import functional as F
 
 from assets.harmonizer.voice.analysis import (
     BANDS,
-    BANDS_HZ,
     FRAMES_PER_S,
     SPEECH_RATE_HZ,
     VOICE_RATE_HZ,
     Take,
     Timbre,
-    band_position,
     interpolate,
     level_db,
     measure_envelope,
@@ -32,13 +30,17 @@ from assets.harmonizer.voice.analysis import (
     to_speech_rate,
 )
 from assets.harmonizer.voice.encoder import ContentEncoder
+from assets.harmonizer.voice.other_voices import (
+    COLOUR_DB,
+    FORMANT_OCTAVES,
+    shift_formants,
+    smooth_curves,
+)
 from assets.harmonizer.voice.synthesis import Melody, Synthesiser
 
 _DISGUISE_FRAMES = 300  # how long one disguise is kept
 _BLOCK_FRAMES = 3000
-_FORMANT_OCTAVES = 0.33
 _PITCH_OCTAVES = 0.7
-_COLOUR_DB = 3.0
 # More wandering makes a voice follow its input more closely, and sound less like its singer.
 _WANDER_BANDS = 1.0
 _WANDER_DB = 1.5
@@ -68,7 +70,7 @@ def make_examples(
     samples, speech = samples.to(device), speech.to(device)
     loudness_db = level_db(speech)[: len(f0_hz)]
     melody = Melody.from_f0(f0_hz[None], device)
-    sung_hz = melody.sung_hz[0]
+    sung_hz = (melody.f0_hz * melody.voiced)[0]
     envelope_db = measure_envelope(samples, sung_hz, loudness_db)
     noise_db = measure_noise(samples, sung_hz)
     synthesiser = Synthesiser(SPEECH_RATE_HZ).to(device)
@@ -126,20 +128,14 @@ def _disguise(
     def per_frame(per_voice: NDArray) -> Tensor:
         return torch.tensor(per_voice).to(loudness_db)[voice]
 
-    def curves(terms: int) -> NDArray:
-        """A smooth random curve across the bands for each voice."""
-        cosines = np.cos(np.outer(np.arange(terms), np.linspace(0, np.pi, BANDS)))
-        return random.normal(size=(voices, terms)) / np.sqrt(np.arange(terms) + 1) @ cosines
-
     # Some copies stay close to the singer, who is the most likely person to use the model.
     strength = random.uniform(0, 1.5, (voices, 1)).clip(max=1)
-    formant_octaves = random.uniform(-1, 1, (voices, 1)) * _FORMANT_OCTAVES * strength
+    formant_octaves = random.uniform(-1, 1, (voices, 1)) * FORMANT_OCTAVES * strength
     # Longer vocal tracts come with lower voices.
     pitch_octaves = 2 * formant_octaves + random.uniform(-1, 1, (voices, 1)) * _PITCH_OCTAVES
-    warp_octaves = formant_octaves + 0.04 * curves(4) * strength
-    source_bands = band_position(per_frame(BANDS_HZ * 2**-warp_octaves))
-    colour_db = per_frame(_COLOUR_DB * curves(12) * strength)
-    envelope_db = interpolate(timbre.envelope_db, source_bands) + colour_db
+    warp_octaves = formant_octaves + 0.04 * smooth_curves(random, voices, terms=4) * strength
+    colour_db = per_frame(COLOUR_DB * smooth_curves(random, voices) * strength)
+    envelope_db = shift_formants(timbre.envelope_db, per_frame(warp_octaves)) + colour_db
     noise_db = timbre.noise_db * per_frame(random.uniform(0.7, 1.4, (voices, 1)))
     melody = Melody.from_f0((f0_hz * 2 ** pitch_octaves[voice, 0])[None], loudness_db.device)
     blocks = []

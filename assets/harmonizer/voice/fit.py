@@ -5,7 +5,6 @@ import math
 import torch
 from torch import Tensor
 
-from assets.harmonizer.voice.analysis import envelope_error_db
 from assets.harmonizer.voice.examples import Examples
 from assets.harmonizer.voice.network import Singer
 from assets.harmonizer.voice.synthesis import Melody
@@ -19,16 +18,13 @@ _UNDISGUISED_SHARE = 0.05
 _CONTENT_NOISE = 0.1
 _NOISE_WEIGHT = 0.25
 _DETUNE_OCTAVES = 0.3
-_HELD_OUT_FRAMES = 50  # one second in every ten
+_RECOGNISER_STEPS = 1500
 
 
 class Fit:
     def __init__(self, examples: Examples, steps: int) -> None:
         self.examples, self.steps, self.step = examples, steps, 0
         self.device = examples.features.device
-        frames = torch.arange(examples.features.shape[1], device=self.device)
-        self.held_out = frames // _HELD_OUT_FRAMES % 10 == 5
-        self.crop_starts = (~self.held_out.unfold(0, _CROP_FRAMES, 1).any(1)).nonzero()
         torch.manual_seed(0)
         self.singer = _new_singer(examples)
         self.optimiser = torch.optim.AdamW(
@@ -53,13 +49,14 @@ class Fit:
 
     @torch.no_grad()
     def finish(self) -> tuple[Singer, Tensor]:
-        """The singer, scored on the held-out frames, and the index of all that they sang."""
-        examples = self.examples
+        """The singer, now able to recognise themselves, and the index of all that they sang."""
+        examples, voiced = self.examples, self.examples.melody.voiced[0] > 0
+        self.singer.recogniser.fit(
+            examples.envelopes_db[0, voiced].float(),
+            examples.melody.f0_hz[0, voiced],
+            min(2 * self.steps, _RECOGNISER_STEPS),
+        )
         content = self.singer.content(examples.features[:1].float())
-        guess = self.singer.timbre(content, examples.melody, examples.loudness_db)
-        errors_db = envelope_error_db(guess.envelope_db[0], examples.envelopes_db[0])
-        scored = self.held_out.repeat_interleave(2) & (examples.melody.voiced[0] > 0)
-        self.singer.own_error_db.copy_(errors_db[scored].mean().nan_to_num(1.0))
         return self.singer, content[0, ::2].contiguous()
 
     def state(self) -> dict[str, Tensor]:
@@ -81,11 +78,10 @@ class Fit:
 
     def _batch_loss_db(self) -> Tensor:
         examples, whole = self.examples, self.examples.melody
-        copy = torch.randint(len(examples.features), (_BATCH, 1), device=self.device)
+        copies, length, _ = examples.features.shape
+        copy = torch.randint(copies, (_BATCH, 1), device=self.device)
         copy *= torch.rand(_BATCH, 1, device=self.device) > _UNDISGUISED_SHARE
-        start = self.crop_starts[
-            torch.randint(len(self.crop_starts), (_BATCH,), device=self.device)
-        ]
+        start = torch.randint(length - _CROP_FRAMES, (_BATCH, 1), device=self.device)
         along = torch.arange(2 * _CROP_FRAMES, device=self.device)
         frames = 2 * start + along
         content = self.singer.content(examples.features[copy, start + along[:_CROP_FRAMES]].float())

@@ -32,7 +32,6 @@ class Card(BaseModel):
     consent_confirmed_on: date
     audio_s: float
     steps: int
-    held_out_error_db: float
     device: str
 
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from assets.harmonizer.voice.analysis import BANDS, Timbre
+from assets.harmonizer.voice.recogniser import Recogniser
 from assets.harmonizer.voice.synthesis import Melody
 
 CONTENT_SIZE = 48
@@ -17,7 +18,6 @@ class Singer(nn.Module):
     feature_sd: Tensor
     timbre_mean_db: Tensor
     range_hz: Tensor
-    own_error_db: Tensor  # `envelope_error_db` on the singer's audio that training left out
 
     def __init__(self, feature_size: int) -> None:
         super().__init__()
@@ -30,11 +30,11 @@ class Singer(nn.Module):
         self.decoder = nn.Sequential(
             nn.Linear(CONTENT_SIZE + 3, _WIDTH), _Block(), nn.Linear(_WIDTH, 2 * BANDS)
         )
+        self.recogniser = Recogniser()
         self.register_buffer("feature_mean", torch.zeros(feature_size))
         self.register_buffer("feature_sd", torch.ones(feature_size))
         self.register_buffer("timbre_mean_db", torch.zeros(2 * BANDS))
         self.register_buffer("range_hz", torch.tensor([50.0, 1100.0]))
-        self.register_buffer("own_error_db", torch.ones(()))
 
     def content(self, features: Tensor) -> Tensor:
         """What is sung, in a space where another voice's vowels land on this singer's.

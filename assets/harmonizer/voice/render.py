@@ -43,9 +43,9 @@ def sing_parts(
     if not 0 <= blend <= 1:
         raise KhayalError(f"The blend must lie between 0 and 1, not {blend:g}.")
     voices = [load_voice(Path(folder), device) for folder in model_dirs]
-    lead = Take(soxr.resample(samples, rate_hz, VOICE_RATE_HZ), lead_f0_hz)
-    parts = np.zeros((len(f0_hz), len(samples)), np.float32)
+    # A little longer, so that resampling there and back cannot come out short.
+    lead = Take(np.pad(soxr.resample(samples, rate_hz, VOICE_RATE_HZ), (0, 32)), lead_f0_hz)
+    parts = np.empty((len(f0_hz), len(samples)), np.float32)
     for part, sung in zip(parts, sing(lead, f0_hz, voices, blend=blend), strict=True):
-        resampled = soxr.resample(sung, VOICE_RATE_HZ, rate_hz)[: len(part)]
-        part[: len(resampled)] = resampled
+        part[:] = soxr.resample(sung, VOICE_RATE_HZ, rate_hz)[: len(part)]
     return parts

@@ -48,11 +48,6 @@ class Melody:
         f0, voiced, start = torch.tensor(np.stack([bridged, f0_hz > 0, phase])).float().to(device)
         return cls(f0, voiced, start)
 
-    @property
-    def sung_hz(self) -> Tensor:
-        """0 where unvoiced."""
-        return self.f0_hz * self.voiced
-
     def cut(self, frames: slice) -> "Melody":
         first = self.first_frame + frames.start
         return Melody(self.f0_hz[:, frames], self.voiced[:, frames], self.phase[:, frames], first)

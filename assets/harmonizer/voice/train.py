@@ -91,7 +91,6 @@ def train_voice(
                 consent_confirmed_on=date.today(),
                 audio_s=round(audio_s, 1),
                 steps=effort.steps,
-                held_out_error_db=round(float(singer.own_error_db), 2),
                 device=device.type,
             )
             save_voice(out, card, singer, index)
