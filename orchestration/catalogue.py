@@ -7,8 +7,8 @@ from assets.annotations import defs as annotations
 from assets.audio import defs as audio
 from assets.beats import defs as beats
 from assets.expression import defs as expression
-from assets.harmonizer.voice.defs import voice_model
 from assets.harmonizer.defs import harmonies
+from assets.harmonizer.voice.defs import voice_model
 from assets.pitch import defs as pitch
 from assets.publishing.defs import warehouse
 from assets.syllables import defs as syllables

@@ -62,8 +62,8 @@ def dashboard_service(study: Study, host: str, port: int) -> Service:
         arguments += [f"--server.allowedHosts={name}" for name in {*LOOPBACK_NAMES, host}]
     return Service(
         "The dashboard",
-        ["streamlit", "run", "app.py", *arguments],
-        Path(package.origin).parent,
+        ["streamlit", "run", "start.py", *arguments],
+        Path(package.origin).parent / "server",
         {STUDY_VARIABLE: str(study.root)},
         (host, port),
     )

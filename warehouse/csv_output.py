@@ -22,7 +22,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With the mark that Excel needs to show Devanagari."""
+    """With the byte-order mark that Excel needs to show Devanagari, where the text needs it."""
     text = csv_text(header, rows)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 

@@ -15,7 +15,7 @@ from warehouse.digests import content_hash
 from warehouse.errors import KhayalError
 from warehouse.files import DRAFT_SUFFIX, replacing
 from warehouse.schema import TABLES
-from warehouse.schema.inputs import RECORDINGS
+from warehouse.schema.inputs import RECORDINGS, own_columns
 from warehouse.schema.table import Column, Table, quoted
 from warehouse.settings import FORMAT_VERSION, newer_format
 from warehouse.snapshots import Build, attach, read_build, snapshots, snapshots_folder
@@ -38,13 +38,11 @@ class Contents:
 
     @cached_property
     def tables(self) -> list[Table]:
-        known = {column.name for column in RECORDINGS.columns}
-        own_columns = tuple(
+        added = tuple(
             Column(name, "VARCHAR", "From the study's recordings.csv")
-            for name in self.frames["recordings"].columns
-            if name not in known
+            for name in own_columns(self.frames["recordings"].columns)
         )
-        recordings = replace(RECORDINGS, columns=RECORDINGS.columns + own_columns)
+        recordings = replace(RECORDINGS, columns=RECORDINGS.columns + added)
         return [recordings if table is RECORDINGS else table for table in TABLES]
 
     @cached_property

@@ -1,6 +1,6 @@
 """A study folder: where things are in it, and which recordings it lists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -90,16 +90,16 @@ class Study:
                 listings[row.id] = row
         return listings, problems
 
+    def lists_audio(self, path: Path) -> bool:
+        return path.resolve() in map(Path.resolve, self._audio_of(self.listings()[0].values()))
+
+    def _audio_of(self, rows: Iterable[Listing]) -> set[Path]:
+        cells = (row.cells.get(column) for row in rows for column in ("audio", "vocals", "tabla"))
+        return {locate(self.root, cell) for cell in cells if cell}
+
     def _unlisted_in_inbox(self, rows: list[Listing]) -> list[Listing]:
         dropped = audio_files(self.inbox)
-        if not dropped:
-            return []
-        listed = {
-            locate(self.root, row.cells[column])
-            for row in rows
-            for column in ("audio", "vocals", "tabla")
-            if row.cells.get(column)
-        }
+        listed = self._audio_of(rows) if dropped else set()
         return [self._dropped(path) for path in dropped if path not in listed]
 
     def _dropped(self, audio: Path) -> Listing:

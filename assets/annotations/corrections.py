@@ -11,6 +11,8 @@ from warehouse.digests import content_hash
 
 Span = tuple[float, float]
 
+SAME_TIME_S = 0.001
+
 
 @dataclass
 class Corrections:
@@ -22,7 +24,7 @@ class Corrections:
     based_on: dict[str, str] = field(default_factory=dict)  # the annotations' fingerprints
 
     def overrules(self, time_s: float) -> bool:
-        own = ((mark.time_s, mark.end_s or mark.time_s) for mark in self.syllables)
+        own = ((m.time_s, (m.end_s or m.time_s) - SAME_TIME_S) for m in self.syllables)
         return any(start_s <= time_s < end_s for start_s, end_s in (*self.checked, *own))
 
 

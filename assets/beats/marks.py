@@ -13,6 +13,11 @@ _UNLABELLED = {"", "new point"}  # the second is Sonic Visualiser's default
 _COUNT = re.compile(r"(?:\d{1,6}[.,:])?(\d{1,6})")  # 7, or cycle and matra as in 2.7
 
 
+def matra_label(signs: dict[int, str], matra: int) -> str:
+    """A label that `marked_matras` reads back as this matra."""
+    return signs[matra] if signs.get(matra) in ("x", "o") else str(matra)
+
+
 def is_labelled(marks: Sequence[Mark], tala: Tala) -> bool:
     """False also for a running count, such as 1, 2, 3 … on successive sams."""
     labels = [mark.label.casefold() for mark in marks]

@@ -18,7 +18,8 @@ _UNMARKED_CYCLES = 1.25
 
 def marked_beats(performance: Performance, given: GivenMarks) -> MarkedBeats:
     assert performance.tala
-    if not given.marks:
+    # The editor saves the first sam before there is a second.
+    if len(given.marks) <= (given.source == "corrected"):
         return MarkedBeats(pl.DataFrame(schema=SCHEMA), [])
     try:
         return divide_marks(given.marks, performance.tala, performance.recording.beat_marks)

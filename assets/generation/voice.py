@@ -11,6 +11,7 @@ from assets.frames import FRAME_S, to_hz
 from assets.generation.rendition import Floats, Sung
 from assets.notation.lyrics import romanise
 
+DEFAULT_TONIC_HZ = 146.8  # for contours that come without one
 _FORMANTS_HZ = {
     "a": (750, 1200, 2700),
     "e": (450, 1950, 2650),

@@ -1,6 +1,6 @@
 """A composition as lines of syllables. Places and lengths are in matras."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -39,6 +39,7 @@ class Bandish:
     raga: Raga
     tala: Tala
     lines: tuple[tuple[Syllable, ...], ...]
+    source: str = field(default="", repr=False)  # not in the repr, which keys the cache
 
     @property
     def syllables(self) -> list[Syllable]:

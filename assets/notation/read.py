@@ -8,11 +8,12 @@ from pathlib import Path
 
 from assets.notation.bandish import Bandish, Note, Syllable
 from assets.notation.raga import Raga
-from assets.notation.repertoire import Named, Repertoire
+from assets.notation.repertoire import Named, Repertoire, load_repertoire
 from assets.notation.swar import Swar, parse_swars, swar_name
 from assets.notation.tala import Tala
 from warehouse.errors import InputError, KhayalError
 from warehouse.sheets import Row, parse_number, read_rows
+from warehouse.study import Study
 
 MAX_SYLLABLES = 500
 _FIELD_SPELLINGS = {"raag": "raga", "rag": "raga", "taal": "tala", "tal": "tala"}
@@ -48,7 +49,12 @@ def read_bandish(path: Path, repertoire: Repertoire) -> Bandish:
     if not 0 < len(sung) <= MAX_SYLLABLES:
         raise InputError(path, f"has {len(sung)} syllables; a bandish has 1 to {MAX_SYLLABLES}")
     lines = [_line(number, run, tala) for number, run in enumerate(_split_lines(sung, tala), 1)]
-    return Bandish(fields.get("title", (0, path.stem))[1], raga, tala, tuple(lines))
+    title, source = fields.get("title", (0, path.stem))[1], fields.get("source", (0, ""))[1]
+    return Bandish(title, raga, tala, tuple(lines), source)
+
+
+def study_bandish(study: Study, name: str) -> Bandish:
+    return read_bandish(study.notation(name), load_repertoire(study.root))
 
 
 def _matra_columns(row: Row) -> dict[int, int]:

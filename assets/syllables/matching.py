@@ -39,9 +39,9 @@ def is_silence(label: str) -> bool:
     return bool(_SILENCE.fullmatch(label))
 
 
-def pinned_label(syllable: Syllable) -> str:
-    """A label that can only mean this syllable."""
-    return f"{syllable.text} {syllable.line}.{syllable.position}"
+def pinned_label(text: str, line: int, position: int) -> str:
+    """A label that can only mean one syllable of the bandish."""
+    return f"{text} {line}.{position}"
 
 
 def match_labels(
@@ -114,7 +114,7 @@ def _spelling_costs(label: str, bandish: Bandish) -> Floats:
     if is_silence(label):
         return np.full(len(syllables), np.inf)
     if pinned := _PINNED.fullmatch(label):
-        exact = np.array([pinned_label(syllable) == label for syllable in syllables])
+        exact = np.array([pinned_label(s.text, s.line, s.position) == label for s in syllables])
         if exact.any():
             return np.where(exact, 0.0, np.inf)
         label = pinned[1]  # the notation has changed since

@@ -36,6 +36,12 @@ RECORDINGS = Table(
     ),
 )
 
+
+def own_columns(columns: list[str]) -> list[str]:
+    """Those of the recordings table that came from the study's own recordings.csv."""
+    return [name for name in columns if name not in {column.name for column in RECORDINGS.columns}]
+
+
 NOTATION = Table(
     "notation",
     "One row per syllable of each bandish",

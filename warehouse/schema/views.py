@@ -62,6 +62,22 @@ CLUSTER_TRANSITIONS = Table(
     """,
 )
 
+
+def performance_distances_sql(source: str = "variability") -> str:
+    """`source` is a table like variability, or a query for a slice of one."""
+    return f"""
+    SELECT bandish, a.recording AS recording_a, b.recording AS recording_b, count(*) AS syllables,
+        sqrt(avg(list_distance(a.mean_cents, b.mean_cents) ** 2 / len(a.mean_cents)))
+            AS contour_cents,
+        sqrt(avg((a.timing_mean - b.timing_mean) ** 2)) AS timing_matras,
+        sqrt(avg((a.timing_sd - b.timing_sd) ** 2)) AS timing_sd_matras,
+        sqrt(avg((a.nlss_mean - b.nlss_mean) ** 2)) AS nlss
+    FROM {source} AS a JOIN {source} AS b USING (bandish, line, position)
+    WHERE a.recording <> b.recording
+    GROUP BY bandish, a.recording, b.recording
+    """
+
+
 PERFORMANCE_DISTANCES = Table(
     "performance_distances",
     "One row per ordered pair of performances of a bandish: root-mean-square gaps over syllables",
@@ -75,14 +91,5 @@ PERFORMANCE_DISTANCES = Table(
         Column("timing_sd_matras", "DOUBLE", "Between values of timing_sd, in matras"),
         Column("nlss", "DOUBLE", "Between values of nlss_mean, from 0 to 1"),
     ),
-    """
-    SELECT bandish, a.recording, b.recording, count(*),
-        sqrt(avg(list_distance(a.mean_cents, b.mean_cents) ** 2 / len(a.mean_cents))),
-        sqrt(avg((a.timing_mean - b.timing_mean) ** 2)),
-        sqrt(avg((a.timing_sd - b.timing_sd) ** 2)),
-        sqrt(avg((a.nlss_mean - b.nlss_mean) ** 2))
-    FROM variability AS a JOIN variability AS b USING (bandish, line, position)
-    WHERE a.recording <> b.recording
-    GROUP BY bandish, a.recording, b.recording
-    """,
+    performance_distances_sql(),
 )

@@ -1,0 +1,113 @@
+"""Everything in the warehouse as files for other programs, and as a study without audio."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet
+import tomli_w
+
+from assets.annotations.contours import COLUMNS as CONTOUR_COLUMNS
+from assets.annotations.marks import Mark
+from assets.annotations.textgrid import write_tiers
+from assets.audio.decode import probe_duration_s
+from assets.beats.marks import matra_label
+from assets.expression.takes import read_takes
+from assets.notation.repertoire import load_repertoire
+from assets.syllables.matching import pinned_label
+from warehouse.csv_output import FORMULA, csv_bytes, csv_text
+from warehouse.errors import KhayalError
+from warehouse.files import safe_stem, write_whole
+from warehouse.reader import Warehouse
+from warehouse.schema import TABLES
+from warehouse.schema.inputs import own_columns
+from warehouse.settings import SETTINGS_FILE, read_settings
+from warehouse.study import Study
+
+_SHARED_SETTINGS = {"format", "notice", "nlss", "cluster_cut", "ragas", "talas"}
+
+
+def export(study: Study, out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise KhayalError(f"{out} is not empty. Export to a new folder")
+    warehouse, out = Warehouse.newest(study.root), out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".") as scratch:
+        draft = Path(scratch)
+        for folder in ("csv", "parquet", "textgrids", "study/contours", "study/notation"):
+            (draft / folder).mkdir(parents=True)
+        for table in TABLES:
+            _write_table(warehouse, table.name, draft)
+        _write_recordings(study, warehouse, draft)
+        for folder in list(draft.iterdir()):
+            folder.rename(out / folder.name)
+
+
+def _write_table(warehouse: Warehouse, name: str, out: Path) -> None:
+    with (
+        warehouse.batches(name) as batches,
+        pyarrow.parquet.ParquetWriter(
+            out / "parquet" / f"{name}.parquet", batches.schema
+        ) as parquet,
+        (out / "csv" / f"{name}.csv").open("wb") as csv,
+    ):
+        csv.write(csv_text(batches.schema.names, []).encode("utf-8-sig"))
+        for batch in batches:
+            parquet.write_batch(batch)
+            _as_cells(pl.DataFrame(batch)).write_csv(csv, include_header=False)
+
+
+def _as_cells(frame: pl.DataFrame) -> pl.DataFrame:
+    texts = pl.selectors.string().str.replace(f"^({FORMULA.pattern})", "'$1")
+    items = pl.selectors.list().list.eval(pl.element().cast(pl.String).fill_null("null"))
+    return frame.with_columns(texts, items.list.join(", ").str.replace("^(.*)$", "[$1]"))
+
+
+def _write_recordings(study: Study, warehouse: Warehouse, out: Path) -> None:
+    recordings = warehouse.query("FROM recordings ORDER BY recording")
+    repertoire = load_repertoire(study.root)
+    columns = ["recording", "artist", "bandish", "takes_linked", *own_columns(recordings.columns)]
+    shared = []
+    for row in recordings.iter_rows(named=True):
+        stem, takes = safe_stem(row["recording"]), read_takes(warehouse, row["recording"])
+        beats = warehouse.query(
+            "FROM beats WHERE recording = $recording ORDER BY time_s", recording=row["recording"]
+        )
+        signs = repertoire.tala(row["tala"]).signs if row["tala"] else {}
+        tiers = {
+            "syllables": [
+                Mark(
+                    t["onset_s"],
+                    pinned_label(t["syllable"], t["line"], t["position"]),
+                    t["onset_s"] + t["duration_s"],
+                )
+                for t in takes.drop_nulls("onset_s").iter_rows(named=True)
+            ],
+            "beats": [
+                Mark(time_s, matra_label(signs, matra))
+                for matra, time_s in beats["matra", "time_s"].rows()
+            ],
+        }
+        if any(tiers.values()):
+            whole_s = (
+                probe_duration_s(audio)
+                if (audio := study.root / (row["audio"] or "")).is_file()
+                else 0
+            )
+            write_tiers(out / "textgrids" / f"{stem}.TextGrid", tiers, whole_s)
+        frames = takes.filter(pl.col("cents").list.len() > 0)
+        if not frames.is_empty():
+            frames = frames.with_columns(frame=pl.int_ranges(pl.col("cents").list.len()))
+            contours = frames.explode("frame", "cents").select(CONTOUR_COLUMNS)
+            contours.write_csv(out / "study" / "contours" / f"{stem}.csv")
+            notation = study.notation(row["bandish"])
+            shutil.copyfile(notation, out / "study" / "notation" / notation.name)
+            shared.append(
+                [*(row[name] for name in columns), row["tonic_hz"], f"contours/{stem}.csv"]
+            )
+    write_whole(
+        out / "study" / "recordings.csv", csv_bytes([*columns, "tonic", "contours"], shared)
+    )
+    settings = read_settings(study.root).model_dump(include=_SHARED_SETTINGS, exclude_none=True)
+    write_whole(out / "study" / SETTINGS_FILE, tomli_w.dumps(settings))

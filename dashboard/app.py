@@ -1,0 +1,60 @@
+"""The dashboard's frame: login, navigation, and the watch for a new publish."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.login import require_login
+from dashboard.status import show_status
+from dashboard.text import plain, sentence
+from warehouse.errors import KhayalError
+from warehouse.settings import read_settings
+
+# Two heat maps side by side need the room that Streamlit gives to margins.
+_STYLE = "<style>.stMainBlockContainer { padding: 3.5rem 2.5rem 3rem; }</style>"
+_SECTIONS = {
+    "Explore": {
+        "variability": ("Variability", "grid_on"),
+        "repetitions": ("Repetitions", "account_tree"),
+        "performance": ("Performance", "timeline"),
+        "patterns": ("Patterns", "scatter_plot"),
+        "compare": ("Compare", "compare_arrows"),
+    },
+    "Make": {
+        "generate": ("Generate", "casino"),
+        "harmonizer": ("Harmonizer", "queue_music"),
+    },
+    "Study": {
+        "corpus": ("Corpus", "library_music"),
+        "editor": ("Editor", "edit"),
+        "add": ("Add a recording", "mic"),
+        "sql": ("SQL", "database"),
+    },
+}
+
+
+def page_file(name: str) -> Path:
+    return Path(__file__).parent / "pages" / f"{name}.py"
+
+
+def main() -> None:
+    st.set_page_config("Khayal", layout="wide", initial_sidebar_state=230)
+    st.html(_STYLE)
+    sections = {
+        section: [
+            st.Page(page_file(name), title=title, icon=f":material/{icon}:")
+            for name, (title, icon) in pages.items()
+            if page_file(name).exists()
+        ]
+        for section, pages in _SECTIONS.items()
+    }
+    page = st.navigation(sections, position="top")
+    require_login()
+    try:
+        show_status()
+        if notice := read_settings(session.study().root).notice:
+            st.caption(f":material/info: {plain(notice)}")
+        page.run()
+    except KhayalError as error:
+        st.error(plain(sentence(str(error))))

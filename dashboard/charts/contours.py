@@ -1,0 +1,160 @@
+"""Pitch against time, on a sargam axis."""
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from assets.expression.pairs import contours_of, shape
+from assets.frames import FRAME_S
+from assets.notation.raga import Raga
+from assets.notation.swar import parse_swars, swar_name
+from assets.syllables.paa import quantised
+from dashboard.charts.axes import BLUE, INK, ORANGE, colours, sargam_axis
+from dashboard.charts.figure import Figure, pick, rows, template
+
+_SHAPE_POINTS = 40
+_MAX_SHAPES = 80
+
+
+def line_contour(takes: pl.DataFrame, raga: Raga, beats: pl.DataFrame) -> Figure:
+    """One repetition, with its sung and notated onsets. `beats` has `time_s` and `sign`."""
+    frames = pl.concat(
+        pl.DataFrame(
+            {
+                "time_s": onset_s + np.arange(len(cents)) * FRAME_S,
+                "cents": cents,
+                "position": position,
+            }
+        )
+        for onset_s, position, cents in zip(
+            takes["onset_s"], takes["position"], contours_of(takes), strict=True
+        )
+    )
+    frames = frames.with_columns(swar_cents=100 * quantised(frames["cents"].to_numpy(), raga))
+    marks = takes.select(
+        "position",
+        "syllable",
+        "onset_s",
+        "canonical_s",
+        end_s=pl.col("onset_s") + pl.col("duration_s"),
+    )
+    datasets = {
+        "rows": frames.fill_nan(None),
+        "marks": marks,
+        "beats": beats.select("time_s", "sign"),
+    }
+    return Figure(_line_contour(raga), datasets, 340)
+
+
+def shapes(takes: pl.DataFrame, raga: Raga, title: str) -> Figure:
+    """Takes of one syllable over each other, coloured by `group`; those with `bold` stand out."""
+    takes = (
+        takes.drop_nulls("paa").sort("bold", descending=True, maintain_order=True).head(_MAX_SHAPES)
+    )
+    lines = (
+        takes.select("recording", "repetition", "bold", pl.col("group").cast(str))
+        .with_row_index("take")
+        .with_columns(
+            cents=pl.Series(
+                [shape(c, _SHAPE_POINTS) for c in contours_of(takes)], dtype=pl.List(pl.Float64)
+            ),
+            progress=pl.lit(np.linspace(0, 1, _SHAPE_POINTS).tolist()),
+        )
+    )
+    return Figure(_shapes(raga, title), {"rows": lines.explode("cents", "progress")}, 340)
+
+
+def paa_strings(takes: pl.DataFrame) -> Figure:
+    cells = pl.DataFrame(
+        {
+            "repetition": repetition,
+            "bin": index,
+            "semitones": swar.semitones,
+            "swar": swar_name(swar.semitones),
+        }
+        for repetition, text in takes.drop_nulls("paa")["repetition", "paa"]
+        .head(_MAX_SHAPES)
+        .rows()
+        for index, swar in enumerate(filter(None, parse_swars(text)), 1)
+    )
+    return Figure(
+        _paa_strings(), {"rows": cells}, max(18 * cells["repetition"].n_unique() + 60, 340)
+    )
+
+
+@template
+def _line_contour(raga: Raga) -> alt.LayerChart:
+    def time(field: str) -> alt.X:
+        return alt.X(
+            f"{field}:Q",
+            title="Time (s)",
+            scale=alt.Scale(zero=False, nice=False, padding=20),
+            axis=alt.Axis(grid=False),
+        )
+
+    click = pick("position")
+    frames, marks, beats = (
+        rows().encode(time("time_s"), detail="position:N"),
+        rows("marks"),
+        rows("beats"),
+    )
+    top, bottom = alt.value(0), alt.value("height")
+    return alt.layer(
+        beats.mark_rule(color=INK, strokeWidth=2).encode(time("time_s")),
+        beats.mark_text(color=INK, dx=-9, dy=10, fontSize=15).encode(
+            time("time_s"), y=top, text="sign:N"
+        ),
+        marks.mark_rule(color=INK, strokeDash=[3, 4]).encode(time("canonical_s")),
+        marks.mark_text(color=INK, align="left", dx=3, dy=-8).encode(
+            time("canonical_s"), y=bottom, text="syllable:N"
+        ),
+        marks.mark_rule(color=BLUE).encode(time("onset_s")),
+        marks.mark_text(color=BLUE, dy=-9, fontSize=13, fontWeight="bold").encode(
+            time("onset_s"), y=top, text="syllable:N"
+        ),
+        frames.mark_line(color=ORANGE, interpolate="step", strokeWidth=4, opacity=0.6).encode(
+            sargam_axis(raga, "swar_cents")
+        ),
+        frames.mark_line(color=BLUE, strokeWidth=1.8).encode(sargam_axis(raga)),
+        marks.mark_rect(color=BLUE, cursor="pointer")
+        .encode(
+            time("onset_s"),
+            x2="end_s:Q",
+            opacity=alt.when(click).then(alt.value(0.15)).otherwise(alt.value(0)),
+        )
+        .add_params(click),
+    )
+
+
+@template
+def _shapes(raga: Raga, title: str) -> alt.Chart:
+    bold = alt.when("datum.bold")
+    return (
+        rows()
+        .mark_line(cursor="pointer")
+        .encode(
+            alt.X(
+                "progress:Q", title="Through the syllable", axis=alt.Axis(format="%", tickCount=4)
+            ),
+            sargam_axis(raga),
+            colours("group", title),
+            detail="take:N",
+            strokeWidth=bold.then(alt.value(4)).otherwise(alt.value(1.5)),
+            opacity=bold.then(alt.value(1)).otherwise(alt.value(0.4)),
+            tooltip="repetition:Q",
+        )
+        .add_params(pick("recording", "repetition"))
+    )
+
+
+@template
+def _paa_strings() -> alt.LayerChart:
+    base = rows().encode(
+        alt.X("bin:O", title="Bin", axis=alt.Axis(labelAngle=0)),
+        alt.Y("repetition:O", title="Repetition"),
+    )
+    colour = alt.Color("semitones:Q", scale=alt.Scale(scheme="cividis"), legend=None)
+    return alt.layer(
+        base.mark_text(fontSize=11, color=INK, fontWeight="bold").encode(text="swar:N"),
+        base.mark_rect(cursor="pointer", opacity=0.3).encode(colour).add_params(pick("repetition")),
+    )

@@ -1,0 +1,57 @@
+"""One figure against another."""
+
+import altair as alt
+import polars as pl
+
+from dashboard.charts.axes import BLUE, ORANGE, colours
+from dashboard.charts.figure import Figure, rows, template
+from dashboard.terms import FEW_TAKES
+
+_MAX_POINTS = 1500
+
+
+def scatter(variability: pl.DataFrame, x: tuple[str, str], y: tuple[str, str]) -> Figure:
+    """A point per syllable and performance, with the least-squares line. Axes are column and title."""
+    points = variability.select("name", "label", "n", x=x[0], y=y[0]).drop_nulls()
+    slope = (pl.cov("x", "y") / pl.col("x").var()).first()
+    ends = pl.col("x").min().append(pl.col("x").max())
+    trend = points.select(x=ends, y=pl.col("y").mean() + slope * (ends - pl.col("x").mean()))
+    shown = points.sample(_MAX_POINTS, seed=0) if len(points) > _MAX_POINTS else points
+    return Figure(_scatter(x[1], y[1]), {"rows": shown, "trend": trend.fill_nan(None)}, 300)
+
+
+def paired_bars(values: pl.DataFrame, title: str, order: list[str]) -> Figure:
+    """`values` has `item`, `kind` and `value`."""
+    return Figure(_paired_bars(title), {"rows": values}, 34 * len(order) + 100, {"order": order})
+
+
+@template
+def _scatter(x_title: str, y_title: str) -> alt.LayerChart:
+    position = alt.X("x:Q", title=x_title), alt.Y("y:Q", title=y_title)
+    enough = alt.when(f"datum.n >= {FEW_TAKES}").then(alt.value(0.55)).otherwise(alt.value(0))
+    return alt.layer(
+        rows()
+        .mark_point(color=BLUE, fill=BLUE, size=45, strokeWidth=1)
+        .encode(*position, fillOpacity=enough, tooltip=["name:N", "label:N", "n:Q"]),
+        rows("trend").mark_line(color=ORANGE).encode(*position),
+    )
+
+
+@template
+def _paired_bars(title: str) -> alt.Chart:
+    return (
+        rows()
+        .mark_bar()
+        .encode(
+            alt.X("value:Q", title=title),
+            alt.Y(
+                "item:N",
+                title=None,
+                scale=alt.Scale(domain=alt.ExprRef("order")),
+                axis=alt.Axis(labelLimit=220),
+            ),
+            colours("kind"),
+            yOffset="kind:N",
+            tooltip=["kind:N", alt.Tooltip("value:Q", format=".2f")],
+        )
+    )

@@ -1,0 +1,81 @@
+"""The editor's picture of a few seconds: spectrogram, contour, and marks that can be dragged."""
+
+import base64
+import io
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import streamlit as st
+from PIL import Image
+
+from assets.alignment.features import band_levels_db
+from assets.audio.decode import ANALYSIS_RATE_HZ, decode
+from assets.audio.encode import wav_bytes
+from assets.notation.swar import swar_name
+from dashboard import session
+from dashboard.editing.actions import Actions
+
+_RANGE_DB = 60
+_SOURCES = {
+    kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("css", "js")
+}
+
+
+def show_timeline(actions: Actions, window_s: tuple[float, float]) -> None:
+    def on_move() -> None:
+        if move := st.session_state["timeline"].get("move"):
+            mover = actions.move_syllable if move["kind"] == "syllable" else actions.move_sam
+            mover(float(move["time_s"]), float(move["to_s"]))
+
+    def on_cursor() -> None:
+        st.session_state["cursor"] = st.session_state["timeline"].get("cursor")
+
+    pitch = session.query(
+        "SELECT time_s, cents FROM pitch WHERE recording = $id AND time_s BETWEEN $start AND $end ORDER BY time_s",
+        id=actions.recording,
+        start=window_s[0],
+        end=window_s[1],
+    )
+    syllables = actions.syllables.filter(pl.col("onset_s").is_between(*window_s))
+    beats = actions.beats.filter(pl.col("time_s").is_between(*window_s))
+    raga, sound = actions.performance.raga, actions.performance.recording.sound
+    assert sound
+    steps = [
+        12 * octave + step
+        for octave in range(-2, 3)
+        for step in (raga.semitones if raga else (0, 7))
+    ]
+    marks = [
+        *syllables.select(
+            "source", time_s="onset_s", text="syllable", kind=pl.lit("syllable")
+        ).to_dicts(),
+        *beats.filter(matra=1)
+        .select("source", "time_s", text=pl.lit("x"), kind=pl.lit("sam"))
+        .to_dicts(),
+    ]
+    data = {
+        "window_s": window_s,
+        "pitch": pitch.rows(),
+        "swars": [(100 * step, swar_name(step)) for step in steps],
+        "matras_s": beats["time_s"].to_list(),
+        "marks": marks,
+        "cursor": st.session_state.get("cursor"),
+        **_media(sound, sound.stat().st_mtime_ns, window_s),
+    }
+    timeline = st.components.v2.component("khayal_timeline", css=_SOURCES["css"], js=_SOURCES["js"])
+    timeline(key="timeline", data=data, on_move_change=on_move, on_cursor_change=on_cursor)
+
+
+@lru_cache(maxsize=8)
+def _media(path: Path, _version: int, window_s: tuple[float, float]) -> dict[str, str]:
+    sound = decode(path, rate_hz=ANALYSIS_RATE_HZ, start_s=window_s[0], end_s=window_s[1])
+    levels_db = band_levels_db(sound.samples).T[::-1]
+    darkness = np.clip(1 + (levels_db - levels_db.max()) / _RANGE_DB, 0, 1)
+    picture = io.BytesIO()
+    Image.fromarray((255 - 170 * darkness**2).astype(np.uint8)).save(picture, "png")
+    return {
+        "picture": f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}",
+        "sound": f"data:audio/wav;base64,{base64.b64encode(wav_bytes(sound)).decode()}",
+    }

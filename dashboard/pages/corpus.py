@@ -1,0 +1,101 @@
+"""What the study holds, and what needs attention."""
+
+import html
+
+import polars as pl
+import streamlit as st
+
+from assets.notation.bandish import Bandish
+from assets.notation.read import study_bandish
+from assets.notation.swar import swar_name
+from dashboard import session, terms
+from dashboard.filters import choose, filter_recordings
+from dashboard.status import run_button
+from dashboard.text import plain
+from warehouse.csv_output import csv_bytes
+
+
+def corpus_table(recordings: pl.DataFrame) -> pl.DataFrame:
+    takes = session.query("SELECT recording, line, max(n) AS n FROM variability GROUP BY ALL")
+    per_line = (
+        takes.join(recordings, "recording")
+        .group_by("bandish", "line")
+        .agg(pl.sum("n"))
+        .sort("line")
+    )
+    repetitions = per_line.group_by("bandish").agg(repetitions=pl.col("n").cast(str).str.join(", "))
+    tempo = pl.col("matras_per_min").round().cast(int)
+    summary = recordings.group_by("bandish", "raga", "tala").agg(
+        performances=pl.len(),
+        artists=pl.n_unique("artist"),
+        matras_per_min=pl.format("{}–{}", tempo.min(), tempo.max()),
+    )
+    return summary.join(repetitions, "bandish", "left").sort("bandish", "raga", nulls_last=True)
+
+
+def notation_grid(bandish: Bandish) -> str:
+    """A row of swars over a row of lyrics for each cycle, under the matra numbers and signs."""
+    cycle = bandish.tala.matras
+    matras = range(1, cycle + 1)
+    rows = [["", *map(str, matras)], ["", *(bandish.tala.signs.get(matra, "") for matra in matras)]]
+    for line in bandish.lines:
+        cycles = int((line[-1].start + line[-1].matras - 1e-6) // cycle) + 1
+        swars, lyrics = [""] * cycle * cycles, [""] * cycle * cycles
+        for syllable in line:
+            for held in range(
+                int(syllable.start) + 1, int(syllable.start + syllable.matras - 1e-6) + 1
+            ):
+                swars[held], lyrics[held] = "–", "ऽ"
+            lyrics[int(syllable.start)] += f" {syllable.text}"
+            for note in syllable.notes:
+                at = int(syllable.start + note.offset + 1e-6)
+                kan = "" if note.kan is None else f"({swar_name(note.kan)})"
+                swars[at] = swars[at].strip("–") + kan + swar_name(note.semitones)
+        for first in range(0, len(swars), cycle):
+            rows.append(["" if first else f"Line {line[0].line}", *swars[first : first + cycle]])
+            rows.append(["", *lyrics[first : first + cycle]])
+
+    def cell(text: str, column: int) -> str:
+        bar = "border-left:1px solid #8888;" * (column in bandish.tala.vibhag_starts)
+        return f'<td style="{bar}text-align:center;padding:0 .4em">{html.escape(text)}</td>'
+
+    body = "".join(
+        f'<tr style="{"border-bottom:1px solid #8884;font-weight:600" * (index % 2)}">'
+        f"{''.join(cell(text, column) for column, text in enumerate(row))}</tr>"
+        for index, row in enumerate(rows)
+    )
+    return f'<table style="width:100%;border-collapse:collapse">{body}</table>'
+
+
+st.title("Corpus", anchor=False)
+recordings = filter_recordings()
+table = corpus_table(recordings)
+st.dataframe(table, placeholder="", column_config={"repetitions": "repetitions of each line"})
+st.download_button(
+    "Download CSV",
+    csv_bytes(table.columns, table.rows()),
+    "corpus.csv",
+    type="tertiary",
+    icon=":material/download:",
+)
+
+problems = session.query("SELECT severity, recording, file, message FROM problems ORDER BY ALL")
+if not problems.is_empty():
+    st.subheader(f"Problems: {len(problems)}", anchor=False)
+    st.caption("Mend the file that a row names, then analyse again.")
+    st.dataframe(problems, placeholder="", column_config={"message": {"width": 900}})
+
+st.subheader("Recordings", anchor=False)
+st.dataframe(session.query("FROM recordings").join(recordings, "recording", "semi"), placeholder="")
+run_button()
+
+notated = session.query("SELECT DISTINCT bandish FROM notation").join(recordings, "bandish", "semi")
+if names := notated["bandish"].sort().to_list():
+    st.subheader("Notation", help=terms.SIGNS, anchor=False)
+    notation = study_bandish(session.study(), choose("Bandish", names, "bandish", width=300))
+    st.html(notation_grid(notation))
+    st.caption(
+        plain(
+            f"{notation.title}: raga {notation.raga.name} ({notation.raga.swars}). {notation.source}"
+        )
+    )

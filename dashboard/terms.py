@@ -1,0 +1,53 @@
+"""The measures that pages offer, and the tooltips that explain them."""
+
+from dataclasses import dataclass
+
+FEW_TAKES = 5
+
+NLSS = (
+    "NLSS is the edit distance between two takes' pitch strings, over their length: "
+    "0 where they are the same and 1 where they share nothing."
+)
+PAA = "A PAA string is a syllable's contour as swars of the raga, ten to each notated matra."
+DEVIATION = "How many matras after its notated place the vowel began. Early is negative."
+CLUSTER = "Takes are joined, nearest first, until the mean NLSS between groups passes the cut."
+SIGNS = "x marks sam, the cycle's first matra, and o marks khali."
+
+
+@dataclass(frozen=True)
+class Measure:
+    column: str
+    title: str
+    help: str
+    count: str  # the column that holds its n
+    digits: int = 2
+
+
+TIMING = Measure(
+    "timing_sd",
+    "Timing s.d. (matras)",
+    f"The s.d. over repetitions of the deviation. {DEVIATION}",
+    "n_timing",
+)
+PITCH = Measure(
+    "nlss_mean", "Mean NLSS", f"The mean over all pairs of repetitions. {NLSS}", "n_pitch"
+)
+OTHER_MEASURES = (
+    Measure("timing_mean", "Mean deviation (matras)", DEVIATION, "n_timing"),
+    Measure("duration_cv", "Duration variability", "The duration's s.d. over its mean.", "n"),
+    Measure(
+        "distance_cents",
+        "Pitch distance (cents)",
+        "The mean gap between two takes' contours, before any quantising to swars.",
+        "n_pitch",
+        digits=0,
+    ),
+    Measure(
+        "clusters_in_five",
+        "Clusters in five takes",
+        f"The mean number of clusters among five takes, which is comparable across n. {CLUSTER}",
+        "n_pitch",
+        digits=1,
+    ),
+)
+MEASURES = {measure.title: measure for measure in (TIMING, PITCH, *OTHER_MEASURES)}
