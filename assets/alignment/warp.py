@@ -13,9 +13,9 @@ from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
 from assets.frames import FRAME_S
 
 _RANGE_DB = 80
-_CEPSTRA = 20
+_CEPSTRA = 24
 _LEVEL_WEIGHT = 1.4
-_SLOPE_WEIGHT = 11.0  # labels sit where the sound changes, so changes count most
+_SLOPE_WEIGHT = 17.0  # labels sit where the sound changes, so changes count most
 _STRETCH_COST = 0.03
 # Silence added at both ends, so that a clip cut tight can match one that starts with a pause.
 _MARGIN_FRAMES = 10
@@ -57,7 +57,7 @@ def _description(samples: Samples) -> Matrix:
     cepstra = fft.dct(bands_db, norm="ortho")[:, :_CEPSTRA]
     cepstra -= cepstra[bands_db.max(1) > -25].mean(0)
     cepstra[:, 0] *= _LEVEL_WEIGHT
-    slopes = ndimage.gaussian_filter1d(cepstra, 2, axis=0, order=1)
+    slopes = ndimage.gaussian_filter1d(cepstra, 3, axis=0, order=1)
     vectors = np.hstack([cepstra, _SLOPE_WEIGHT * slopes])
     return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
