@@ -55,7 +55,10 @@ class Melody:
     def split(self, groups: int) -> list["Melody"]:
         """The parts, shared equally among `groups` singers."""
         rows = (tensor.chunk(groups) for tensor in (self.f0_hz, self.voiced, self.phase))
-        return [Melody(*own, first_frame=self.first_frame) for own in zip(*rows, strict=True)]
+        return [
+            Melody(f0, voiced, phase, self.first_frame)
+            for f0, voiced, phase in zip(*rows, strict=True)
+        ]
 
 
 class Synthesiser(nn.Module):
