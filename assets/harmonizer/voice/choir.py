@@ -68,12 +68,12 @@ def sing(
         for start in range(0, frames, size):
             span = slice(max(start - _CONTEXT_FRAMES, 0), start + size + _CONTEXT_FRAMES)
             kept = slice(start - span.start, start - span.start + size)
-            chunk = melody.cut(span)
+            chunk, lead_db = melody.cut(span), lead.envelope_db[span]
             envelopes_db, noises_db = [], []
             for voice, own in zip(voices, chunk.split(len(voices)), strict=True):
                 content, lead_share = rehearsed[voice]
                 timbre = voice.singer.timbre(content[:, span], own, lead.loudness_db[span])
-                envelopes_db.append(timbre.envelope_db.lerp(lead.envelope_db[span], lead_share))
+                envelopes_db.append(timbre.envelope_db.lerp(lead_db, lead_share[span]))
                 noises_db.append(timbre.noise_db)
             timbre = Timbre(torch.cat(envelopes_db), torch.cat(noises_db))
             sung = synthesiser(chunk, timbre, lead.frames_db[span])
@@ -95,15 +95,16 @@ def _listen(take: Take, encoders: set[ContentEncoder], device: torch.device) -> 
 
 
 def _rehearse(voice: Voice, lead: _Lead, blend: float, size: int) -> tuple[Tensor, Tensor]:
-    """The content that `voice` will sing, and the share of the lead's own envelope to keep.
+    """The content that `voice` will sing, and each frame's share of the lead's envelope.
 
     No network trained on minutes of audio knows a singer's vowel as well as a measurement of it
-    does, so a voice trusts a lead by its own singer. Anyone else's envelope is replaced entirely.
+    does, so a voice trusts a lead by its own singer. Of anyone else it keeps only the unvoiced
+    consonants and breaths, which say little about who is singing.
     """
     heard = voice.singer.content(lead.features[voice.encoder][None])
     content = torch.cat([retrieve(some, voice.index, blend) for some in heard.split(size, 1)], 1)
     likeness = voice.singer.recogniser.likeness(lead.envelope_db, lead.voiced)
-    return content, likeness * (1 - blend**2)
+    return content, torch.where(lead.voiced > 0, likeness, 1)[:, None] * (1 - blend**2)
 
 
 def _with_length(f0_hz: NDArray[np.floating], frames: int) -> NDArray[np.floating]:

@@ -104,6 +104,10 @@ def train_voice(
 
 
 def _read_takes(audio: Sequence[Path], on_progress: OnProgress) -> list[Take]:
+    if folder := next(filter(Path.is_dir, audio), None):
+        raise InputError(
+            folder, f"is a folder. Name the recordings in it, as in {folder / '*.wav'}"
+        )
     _refuse_too_long(sum(map(probe_duration_s, audio)))
     takes: list[Take] = []
     for path in audio:
