@@ -8,6 +8,7 @@ from collections import Counter
 from itertools import combinations
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from assets.harmonizer.model.chorales import read_chorales, reduce_to_lead
@@ -68,6 +69,7 @@ def describe(pieces: list[tuple[NDArray, int]]) -> list[str]:
 
 
 def main(split: str = "test") -> None:
+    torch.set_num_threads(1)  # as in a job
     grids = read_chorales(DATA / "chorales")[split]
     search = shipped_search(CPU)
     for lead, part in enumerate(PARTS):

@@ -55,9 +55,7 @@ def harmonize(source: Source, record: Record, device: torch.device) -> Choir:
         melody, written = transcribe(samples, pitch, contour), None
         if melody.duration_s.max(initial=0) < _SHORTEST_S:
             raise KhayalError(_NO_SINGING)
-        if melody.duration_s[melody.duration_s >= _HELD_S].sum() < (
-            _SPEECH_HELD_SHARE * melody.duration_s.sum()
-        ):
+        if _sounds_spoken(melody):
             record.warnings.append(
                 "Few notes are held, as in speech, so the chords will change very quickly"
             )
@@ -105,9 +103,10 @@ def _sing(
     f0_hz[added] = [drift(f0_hz[p], amount, rng) for p, amount in zip(added, amounts, strict=True)]
     delays_s = [draw_delay_s(amount, rng) for amount in amounts]
     early_hz = np.array(list(map(anticipate, f0_hz[added], delays_s)))
+    centred = sound.samples - sound.samples.mean()  # cut into grains, an offset would buzz
     if options.voices:
         sung = trained.sing_parts(
-            sound.samples,
+            centred,
             sound.rate_hz,
             early_hz,
             [Path(folder) for folder in options.voices],
@@ -116,12 +115,17 @@ def _sing(
             blend=options.blend,
         )
     else:
-        sung = psola.sing_parts(sound.samples, sound.rate_hz, early_hz, f0_hz[lead])
+        sung = psola.sing_parts(centred, sound.rate_hz, early_hz, f0_hz[lead])
     stems = list(sung)
     for stem, delay_s in zip(stems, delays_s, strict=True):
         finish_stem(stem, sound.rate_hz, f0_hz[lead] > 0, delay_s)
     stems.insert(lead, sound.samples)
     return stems
+
+
+def _sounds_spoken(melody: Melody) -> bool:
+    held_s = melody.duration_s[melody.duration_s >= _HELD_S].sum()
+    return len(melody) > 2 and held_s < _SPEECH_HELD_SHARE * melody.duration_s.sum()
 
 
 def _heard(melody: Melody, contour: Curve, file: str) -> Melody:

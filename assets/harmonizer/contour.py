@@ -14,8 +14,10 @@ from assets.harmonizer.psola import true_runs
 Curve = NDArray[np.float64]
 
 VOICED = 0.5
+_COMPASS = 3.2  # a singer stays within this ratio of their median pitch: 20 semitones
 _DOUBTFUL = 0.15
 _MAX_DOUBTFUL_STEP = 1.0  # semitones a frame
+_HELD_STEP, _HELD_BELOW_PEAK_DB, _HELD_FRAMES, _HELD_CONFIDENCE = 0.3, 10, 8, 0.95
 _A4_HZ, _A4_MIDI = 440.0, 69
 
 
@@ -28,10 +30,18 @@ def midi_to_hz(midi: ArrayLike) -> Curve:
 
 
 def detect_pitch(samples: Samples) -> PitchResult:
-    """SwiftF0's raw frames for audio at the analysis rate."""
+    """SwiftF0's 16 ms frames for audio at the analysis rate."""
     # It takes a low level for silence, and phones often record that quietly.
     gain = np.float32(0.9 / max(samples.max(), -samples.min(), 1e-3))
-    return _detector().detect(samples * gain, ANALYSIS_RATE_HZ)
+    pitch = _detector().detect(samples * gain, ANALYSIS_RATE_HZ)
+    sung_hz = pitch.pitch_hz[pitch.confidence >= VOICED]
+    if len(sung_hz):
+        lowest_hz, highest_hz = np.median(sung_hz) * np.array([1 / _COMPASS, _COMPASS])
+        if sung_hz.min() < lowest_hz or sung_hz.max() > highest_hz:
+            # Not the voice, but a drone's partial or a squeak. Listen again within its compass.
+            pitch = _detector().detect(samples * gain, ANALYSIS_RATE_HZ, lowest_hz, highest_hz)
+    _trust_held_tones(pitch)
+    return pitch
 
 
 def pitch_contour(pitch: PitchResult, duration_s: float) -> Curve:
@@ -55,6 +65,15 @@ def filled(contour: Curve) -> Curve:
     frames = np.arange(len(contour))
     voiced = ~np.isnan(contour)
     return np.interp(frames, frames[voiced], contour[voiced])
+
+
+def _trust_held_tones(pitch: PitchResult) -> None:
+    """SwiftF0 doubts a tone with hardly any overtones, such as a hum, even when it is right."""
+    steady = np.abs(np.diff(hz_to_midi(pitch.pitch_hz), prepend=0)) < _HELD_STEP
+    loud = pitch.loudness_db > pitch.loudness_db.max() - _HELD_BELOW_PEAK_DB
+    for first, last in true_runs(steady & loud & (pitch.confidence > 2 * _DOUBTFUL)):
+        if last - first >= _HELD_FRAMES:
+            pitch.confidence[first:last] = pitch.confidence[first:last].clip(_HELD_CONFIDENCE)
 
 
 @cache

@@ -18,7 +18,7 @@ def piano_roll(notes: pl.DataFrame, contour: pl.DataFrame, names: dict[float, st
 
 
 @template
-def _piano_roll() -> alt.LayerChart:
+def _piano_roll() -> alt.LayerChart | alt.FacetChart:
     def time(field: str) -> alt.X:
         scale = alt.Scale(zero=False, nice=False)
         return alt.X(f"{field}:Q", title="Time (s)", scale=scale, axis=alt.Axis(grid=False))
@@ -36,7 +36,7 @@ def _piano_roll() -> alt.LayerChart:
         "part:N",
         title=None,
         scale=alt.Scale(domain=list(PARTS), range=list(PALETTE)),
-        legend=alt.Legend(orient="top"),
+        legend=alt.Legend(orient="top", symbolStrokeWidth=0),
     )
     notes = (
         rows()

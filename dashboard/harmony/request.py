@@ -77,8 +77,8 @@ def request_form(shown_job: Path | None) -> None:
 
 def _passage() -> dict[str, Any]:
     sql = "SELECT recording FROM recordings WHERE audio IS NOT NULL ORDER BY 1"
-    recordings = session.query(sql)["recording"] if session.warehouse() else []
-    recording = st.selectbox("Recording", list(recordings), help="Its raga and tonic are used.")
+    recordings = session.query(sql)["recording"].to_list() if session.warehouse() else []
+    recording = st.selectbox("Recording", recordings, help="Its raga and tonic are used.")
     left, right = st.columns(2)
     return {
         "recording": recording or "",
@@ -123,7 +123,7 @@ def _mix() -> dict[str, Any]:
     }
     settings: dict[str, dict[str, float]] = {name: {} for name in controls}
     for part in PARTS:
-        for column, name in zip(st.columns(3), controls, strict=True):
+        for column, name in zip(st.columns(3, vertical_alignment="bottom"), controls, strict=True):
             label, lowest, highest, step, default = controls[name]
             label = f"{part.capitalize()} {label}"
             value = column.number_input(label, lowest, highest, None, step, placeholder=default)

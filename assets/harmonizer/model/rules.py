@@ -20,7 +20,7 @@ SEVENTHS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 4, 7, 11), (0, 3, 6, 10), (0, 3, 6
 
 _PER_SEMITONE_OUT_OF_RANGE = 12.0
 _EASY_SHIFT = 17  # semitones; beyond it a shifted voice begins to sound less like the singer
-_PER_SEMITONE_OF_DEEP_SHIFT = 0.3
+_PER_SEMITONE_OF_DEEP_SHIFT = 0.5
 _THIN_CHORD = 1.0
 _UNISON = 1.0  # two copies of one voice at one pitch sound like a filter, not like two singers
 _OVER_AN_OCTAVE = 8.0

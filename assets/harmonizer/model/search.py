@@ -93,7 +93,7 @@ class Search:
         controls = Controls(*(field.to(self.device) for field in controls))
         count = len(controls.lead)
         melody = self.model.embed_controls(controls)[None]
-        keys = torch.stack([layer.read_controls(melody) for layer in self.model.layers])
+        keys = self.model.read_controls(melody)
         keys = functional.pad(keys, (0, 0, MEMORY_NOTES, MAX_NOTES_AHEAD))
         windows = keys.unfold(-2, MEMORY_NOTES + MAX_NOTES_AHEAD + 1, 1).mT.movedim(-3, 0)
         distance = torch.arange(-MEMORY_NOTES, MAX_NOTES_AHEAD + 1, device=self.device)

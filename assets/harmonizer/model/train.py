@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -57,8 +58,9 @@ def train(
     on_cuda = device.type == "cuda"
     decayed = [p for p in model.parameters() if p.ndim == 2]
     undecayed = [p for p in model.parameters() if p.ndim != 2]
+    groups: list[dict[str, Any]] = [{"params": decayed}, {"params": undecayed, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(
-        [{"params": decayed}, {"params": undecayed, "weight_decay": 0}],
+        groups,
         lr=rate,
         betas=(0.9, 0.98),
         weight_decay=recipe.weight_decay,

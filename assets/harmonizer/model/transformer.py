@@ -11,6 +11,7 @@ A chord is four MIDI pitches, soprano first, with 0 for a voice that is not know
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import cast
 
 import torch
 from safetensors import safe_open
@@ -143,8 +144,8 @@ class HarmonyModel(nn.Module):
         events = melody + self.embed_events(controls, previous, echo, before_echo)
         distance = note - note[:, None]
         bias = self.attention_bias(distance, distance, controls.ahead)
-        for layer, layer_bias in zip(self.layers, bias, strict=True):
-            events, _ = layer(events, [layer.read_controls(melody)], layer_bias)
+        for layer, known, layer_bias in zip(self.layers, self.read_controls(melody), bias, strict=True):
+            events, _ = layer(events, [known], layer_bias)
 
         chosen = order[..., None] == self.pitches[:4]
         still_open = chosen.flip(2).cumsum(dim=2).flip(2) > 0
@@ -160,6 +161,10 @@ class HarmonyModel(nn.Module):
     def embed_controls(self, controls: Controls) -> Tensor:
         lead = controls.lead[..., None]
         return self.control_norm(self.control_tokens(controls.own, lead, lead % 12 + 1))
+
+    def read_controls(self, melody: Tensor) -> Tensor:
+        """Each layer's keys and values for the embedded controls."""
+        return torch.stack([cast(Layer, layer).read_controls(melody) for layer in self.layers])
 
     def embed_events(
         self, controls: Controls, previous: Tensor, echo: Tensor, before_echo: Tensor
