@@ -19,7 +19,7 @@ from assets.notation.repertoire import load_repertoire
 from assets.syllables.matching import match_labels
 from benchmarks.mixes import DATA, load, show
 
-KHAYAL = [sys.executable, "-m", "orchestration.cli.main"]
+KHAYAL = [sys.executable, "-P", "-m", "orchestration.cli.main"]
 SYLLABLE = ["line", "position"]
 TOLERANCE_S = 0.05
 

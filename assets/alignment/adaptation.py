@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from assets.alignment.decoder import Scores
 from assets.alignment.evidence import SILENCE, Evidence
@@ -17,7 +18,7 @@ _UNHEARD_FIT = -4.8
 _WEIGHT = 0.08  # small, because neighbouring frames are far from independent
 
 
-def adapt(evidence: Evidence, found: Sequence[Found], voiced: np.ndarray) -> Evidence:
+def adapt(evidence: Evidence, found: Sequence[Found], voiced: NDArray[np.bool_]) -> Evidence:
     """Add the scores of a linear discriminant between sounds.
 
     No syllable is scored by means that it helped to make, or each mistake would confirm itself.
@@ -45,7 +46,7 @@ def adapt(evidence: Evidence, found: Sequence[Found], voiced: np.ndarray) -> Evi
     return replace(evidence, frames=frames)
 
 
-def _whitened(timbre: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _whitened(timbre: Scores, members: Scores) -> Scores:
     """Scaled so that the frames of one sound scatter alike in every direction."""
     timbre = (timbre - timbre.mean(0)) / (timbre.std(0) + 1e-6)
     means = members.T @ timbre / np.maximum(members.sum(0), 1)[:, None]

@@ -36,8 +36,8 @@ class Features:
 
     @cached_property
     def steady_db(self) -> Matrix:
-        """The bands without a tabla's click or the faintest noise. A median keeps edges sharp."""
-        bands_db = ndimage.median_filter(self.bands_db, (5, 1))
+        """The bands without clicks or the faintest noise."""
+        bands_db = without_clicks(self.bands_db)
         return np.maximum(bands_db, np.percentile(bands_db.max(1), 95) - _RANGE_DB)
 
     @cached_property
@@ -50,6 +50,11 @@ class Features:
     @classmethod
     def from_table(cls, table: pl.DataFrame) -> Self:
         return cls(*(table[field.name].to_numpy() for field in fields(cls)))
+
+
+def without_clicks(bands_db: Matrix) -> Matrix:
+    """A median over 50 ms removes a tabla stroke's attack, and keeps a vowel's edges sharp."""
+    return ndimage.median_filter(bands_db, (5, 1))
 
 
 def band_levels_db(samples: Samples) -> Matrix:

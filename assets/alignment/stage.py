@@ -18,18 +18,16 @@ def _applies(performance: Performance) -> bool:
 
 
 def _acoustics_inputs(performance: Performance) -> list[object] | None:
-    inputs: list[object] = [
-        AUDIO,
-        performance.recording.vocals,
-        performance.settings.acoustic_model,
-    ]
-    return inputs if _applies(performance) else None
+    if not _applies(performance):
+        return None
+    model = performance.model_inputs(performance.settings.acoustic_model)
+    return [AUDIO, performance.recording.vocals, *model]
 
 
 def _acoustics(performance: Performance, upstream: Upstream) -> Result:
     from assets.alignment.listen import listen
 
-    model = performance.settings.acoustic_model
+    model = performance.model(performance.settings.acoustic_model)
     return Result({"features": listen(voice(performance, upstream), model=model).table()})
 
 
@@ -63,7 +61,10 @@ def _aligned(performance: Performance, upstream: Upstream) -> Result:
     result = Result({"aligned": aligned.select(SCHEMA.names()).cast(SCHEMA)})
     result.facts["noise_floor_s"] = noise_floor_s(found)
     if found.is_empty():
-        message = f"{performance.bandish.title} was not heard in it, so it has no syllables"
+        message = (
+            f"{performance.bandish.title} was not heard in it, so it has no syllables. If it is "
+            "sung, check the tonic, or mark one line on the Editor page and the rest will follow"
+        )
         result.warnings.append((performance.recording.sound, message))
     return result
 

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from assets.alignment.features import Matrix, band_levels_db
+from assets.alignment.features import BAND_HZ, Matrix, band_levels_db, without_clicks
 from assets.annotations.marks import Mark, Tiers
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
 from assets.frames import FRAME_S
 
 _RANGE_DB = 80
+_BASS_TABLA_HZ = 180
 _CEPSTRA = 24
 _LEVEL_WEIGHT = 1.4
 _SLOPE_WEIGHT = 17.0  # labels sit where the sound changes, so changes count most
@@ -51,7 +52,8 @@ def _apart(times_s: NDArray[np.float64], duration_s: float) -> NDArray[np.float6
 
 def _description(samples: Samples) -> Matrix:
     """Unit vectors of cepstra and their slopes, free of the recording's level and colour."""
-    bands_db = band_levels_db(samples)
+    # The path must follow the singer, or it would draw every label towards the tabla's beat.
+    bands_db = without_clicks(band_levels_db(samples))[:, BAND_HZ > _BASS_TABLA_HZ]
     bands_db = np.maximum(bands_db - np.percentile(bands_db.max(1), 95), -_RANGE_DB)
     bands_db = np.pad(bands_db, ((_MARGIN_FRAMES,) * 2, (0, 0)), constant_values=-_RANGE_DB)
     cepstra = fft.dct(bands_db, norm="ortho")[:, :_CEPSTRA]
