@@ -26,7 +26,9 @@ class Source:
 
 def read_source(record: Record, study: Study | None) -> Source:
     options = record.options
-    raga = load_repertoire(study.root if study else None).raga(options.raga) if options.raga else None
+    raga = (
+        load_repertoire(study.root if study else None).raga(options.raga) if options.raga else None
+    )
     try:
         tonic_hz = parse_tonic_hz(options.tonic) if options.tonic else None
     except ValueError as error:

@@ -144,7 +144,9 @@ class HarmonyModel(nn.Module):
         events = melody + self.embed_events(controls, previous, echo, before_echo)
         distance = note - note[:, None]
         bias = self.attention_bias(distance, distance, controls.ahead)
-        for layer, known, layer_bias in zip(self.layers, self.read_controls(melody), bias, strict=True):
+        for layer, known, layer_bias in zip(
+            self.layers, self.read_controls(melody), bias, strict=True
+        ):
             events, _ = layer(events, [known], layer_bias)
 
         chosen = order[..., None] == self.pitches[:4]
