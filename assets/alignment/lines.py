@@ -29,7 +29,8 @@ from assets.notation.bandish import Bandish, Syllable
 _LONGEST_SPAN = 24_000  # frames decoded at once, which bounds the memory
 _SHORTEST_PHRASE = 3
 _LEAST_CHANCE = 20.0
-_BEYOND_CHANCE = 1.4
+# How far the notation must beat its decoys: by a factor, then a margin, for short recordings.
+_CHANCE_FACTOR, _CHANCE_MARGIN = 1.3, 12.0
 _SURE_SHARE = 0.5  # of the best phrase's gain
 _CONVINCING_SHARE = 0.35  # of a good phrase's fit
 
@@ -86,7 +87,7 @@ class _Reader:
             here = [phrase for phrase in phrases if phrase.starts_in(span)]
             gains = [phrase.gain for phrase in here if phrase.gain > 0]
             chance = max(hypot(*(d.gain for d in decoys if d.starts_in(span))), _LEAST_CHANCE)
-            sung = hypot(*gains) > _BEYOND_CHANCE * chance
+            sung = hypot(*gains) > _CHANCE_FACTOR * chance + _CHANCE_MARGIN
             surest += [p for p in here if p.pinned or (sung and p.gain > _SURE_SHARE * max(gains))]
         return surest
 

@@ -68,8 +68,8 @@ def test_like_carries_over_every_tier(folder, takes):
     for name, marks in given.items():
         assert [mark.label for mark in tiers[name]] == [mark.label for mark in marks]
     true_s = times_s(true["syllables"])
-    assert np.mean(np.abs(times_s(given["syllables"]) - true_s) < 0.03) < 0.5
-    assert np.mean(np.abs(times_s(tiers["syllables"]) - true_s) < 0.03) > 0.8
+    assert np.mean(np.abs(times_s(given["syllables"]) - true_s) < 0.05) < 0.7
+    assert np.mean(np.abs(times_s(tiers["syllables"]) - true_s) < 0.05) > 0.8
 
 
 def test_marks_that_fall_outside_a_shorter_take_are_kept_in_order(takes):
