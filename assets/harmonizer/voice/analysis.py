@@ -70,8 +70,9 @@ def level_db(speech: Tensor) -> Tensor:
     """Each frame's power over 40 ms of 16 kHz audio, leaving out rumble below 50 Hz."""
     window = torch.hann_window(640, device=speech.device)
     hop = SPEECH_RATE_HZ // FRAMES_PER_S
-    spectra = torch.stft(speech, 640, hop, window=window, pad_mode="constant", return_complex=True)
-    return to_db(power_of(spectra[2:]).mean(0) / window.square().sum())
+    frames = F.pad(speech, (320, 320)).unfold(0, 640, hop)
+    power = [power_of(torch.fft.rfft(some * window)[:, 2:]).mean(1) for some in frames.split(3000)]
+    return to_db(torch.cat(power) / window.square().sum())
 
 
 def singing_level_db(frames_db: Tensor) -> Tensor:

@@ -38,10 +38,13 @@ class ContentEncoder(nn.Module):
         padding = (-frames % stride + frames + _OVERLAP_FRAMES) * _HOP - len(speech)
         gain = to_power(torch.as_tensor(_HEARD_AT_DB - singing_db) / 2)
         windows = F.pad(speech * gain, (0, padding)).unfold(0, _WINDOW_FRAMES * _HOP, stride * _HOP)
-        features = within_gpu_memory(
-            lambda batch: torch.cat([self.network(some) for some in windows.split(batch)]),
-            4 if speech.is_cpu else 64,
-        )
+        features = speech.new_empty(len(windows), _WINDOW_FRAMES, self.width)
+
+        def encode(batch: int) -> None:
+            for some, out in zip(windows.split(batch), features.split(batch), strict=True):
+                out.copy_(self.network(some))
+
+        within_gpu_memory(encode, 4 if speech.is_cpu else 64)
         # Each window fades in over the end of the last, so that the joins leave no step.
         fade = torch.linspace(0, 1, _OVERLAP_FRAMES, device=speech.device)[:, None]
         heads = features[1:, :_OVERLAP_FRAMES]
