@@ -10,7 +10,7 @@ import torch
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples, Sound
 from assets.harmonizer import psola
 from assets.harmonizer.arrange import arrange
-from assets.harmonizer.contour import Curve, detect_pitch, filled, midi_to_hz, pitch_contour
+from assets.harmonizer.contour import Curve, detect_pitch, midi_to_hz, pitch_contour
 from assets.harmonizer.curves import part_curves
 from assets.harmonizer.melody import Melody
 from assets.harmonizer.midi import fit_to_singer, read_melody
@@ -61,7 +61,7 @@ def harmonize(source: Source, record: Record, device: torch.device) -> Choir:
             )
         scale = None
         if raga := source.raga:
-            tonic_hz = source.tonic_hz or _guess_tonic_hz(contour, raga, record)
+            tonic_hz = source.tonic_hz or _guess_tonic_hz(samples, contour, raga, record)
             scale, record.raga, record.tonic_hz = (
                 Scale(tonic_hz, raga.semitones),
                 raga.name,
@@ -139,15 +139,14 @@ def _heard(melody: Melody, contour: Curve, file: str) -> Melody:
     return melody
 
 
-def _guess_tonic_hz(contour: Curve, raga: Raga, record: Record) -> float:
+def _guess_tonic_hz(samples: Samples, contour: Curve, raga: Raga, record: Record) -> float:
     # Imported here because SciPy's filters are slow to load, and only this needs them.
     from assets.pitch.tonic import estimate_tonic
     from assets.pitch.track import PitchTrack
 
-    voiced = ~np.isnan(contour)
-    track = PitchTrack(np.where(voiced, midi_to_hz(filled(contour)), np.nan), voiced.astype(float))
+    track = PitchTrack(midi_to_hz(contour), np.isfinite(contour).astype(float))
     try:
-        tonic_hz = estimate_tonic(None, track, raga).hz
+        tonic_hz = estimate_tonic(samples, track, raga).hz
     except KhayalError:
         raise KhayalError("There is too little singing to estimate Sa. Give the tonic") from None
     record.warnings.append(
