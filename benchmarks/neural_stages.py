@@ -176,7 +176,7 @@ def _report(label: str, stage: Stage, device: torch.device, error: float | None 
 
 
 def _launches_and_waits(stage: Stage) -> tuple[int, int]:
-    with profile(activities=[ProfilerActivity.CUDA]) as trace:
+    with profile(activities=[ProfilerActivity.CUDA], acc_events=True) as trace:
         stage()
     calls = [event.name for event in trace.events() if event.name.startswith("cu")]
     return sum("Launch" in call for call in calls), calls.count("cudaStreamSynchronize")
