@@ -1,7 +1,7 @@
 """What every folder's Dagster assets share: the study, the partitions, and a stage as an asset."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -25,8 +25,11 @@ class StudyResource(dg.ConfigurableResource):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["StudyResource"]:
         """Holding a lock for the whole run is how others can tell that it has not been killed."""
-        lock = self.study.lock(f"run {context.run.run_id if context.run else 'sensor'}")
-        with lock if context.run else nullcontext():
+        if not (context.run and self.root):  # the harmonizer also runs without a study
+            yield self
+            return
+        lock = self.study.lock(f"run {context.run.run_id}")
+        with lock:
             yield self
         with suppress(OSError):
             Path(lock.lock_file).unlink()

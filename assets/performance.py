@@ -20,6 +20,7 @@ from warehouse.study import Study
 
 @dataclass(frozen=True)
 class Performance:
+    root: Path
     recording: Recording
     settings: Settings
     bandish: Bandish | None
@@ -28,6 +29,18 @@ class Performance:
     tonic_hz: float | None
     correction: Path | None
     decoded: dict[Path, Any] = field(default_factory=dict)  # shared by one run's stages
+
+    def model(self, setting: str) -> str:
+        """A model's path where the setting names one in the study, or else its hub name."""
+        path = self.root / setting
+        return str(path) if setting and path.exists() else setting
+
+    def model_inputs(self, setting: str) -> list[object]:
+        """What a stage that uses this model lists: its name, or the files that it consists of."""
+        path = self.root / setting
+        if not setting or not path.exists():
+            return [setting]
+        return [*sorted(path.glob("*.json")), *sorted(path.glob("*.safetensors"))] or [path]
 
     @cached_property
     def files(self) -> dict[str, Path]:
@@ -76,4 +89,4 @@ def resolve(
         raise listing.error("has both `contours` and `syllables`. Keep one")
     correction = study.correction(listing.id)
     corrected = correction if correction.exists() else None
-    return Performance(recording, settings, bandish, raga, tala, tonic_hz, corrected)
+    return Performance(study.root, recording, settings, bandish, raga, tala, tonic_hz, corrected)

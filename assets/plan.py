@@ -70,7 +70,7 @@ class Plan:
             if inputs is None:
                 continue
             before = {item: steps.get(item) for item in inputs if isinstance(item, Stage)}
-            upstream = {earlier: step and step.key for earlier, step in before.items()}
+            upstream = {earlier: step.key if step else None for earlier, step in before.items()}
             tokens = [
                 upstream[item]
                 if isinstance(item, Stage)

@@ -8,6 +8,7 @@ from dashboard import session
 from dashboard.login import require_login
 from dashboard.status import show_status
 from dashboard.text import plain, sentence
+from orchestration.garbage import collect_garbage_rarely
 from warehouse.errors import KhayalError
 from warehouse.settings import read_settings
 
@@ -39,13 +40,14 @@ def page_file(name: str) -> Path:
 
 
 def main() -> None:
-    st.set_page_config("Khayal", layout="wide", initial_sidebar_state=230)
+    collect_garbage_rarely()
+    # Without an icon of ours, the browser would fetch each page's from Google.
+    st.set_page_config("Khayal", "🎶", layout="wide", initial_sidebar_state=230)
     st.html(_STYLE)
     sections = {
         section: [
             st.Page(page_file(name), title=title, icon=f":material/{icon}:")
             for name, (title, icon) in pages.items()
-            if page_file(name).exists()
         ]
         for section, pages in _SECTIONS.items()
     }

@@ -40,7 +40,7 @@ def _clip(takes: pl.DataFrame) -> tuple[Samples, bool]:
 
 
 def _joined(clips: Sequence[Samples]) -> Samples:
-    parts = []
+    parts: list[np.ndarray] = []
     for clip in clips:
         to_edge = np.minimum(np.arange(len(clip)), np.arange(len(clip))[::-1])
         parts += [

@@ -23,7 +23,7 @@ def study() -> Study:
 def version() -> Version | None:
     """Changes with every publish."""
     path = newest(study().root)
-    return path and (path, path.stat().st_mtime_ns)
+    return (path, path.stat().st_mtime_ns) if path else None
 
 
 def warehouse() -> Warehouse | None:

@@ -16,7 +16,8 @@ _runs: list[subprocess.Popen[bytes]] = []
 def start_run() -> None:
     """Its own process, so that hours of audio neither block nor bloat the dashboard."""
     _log().parent.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-P", "-m", "orchestration.cli.main", "run", session.study().root]
+    command = [sys.executable, "-P", "-m", "orchestration.cli.main", "run"]
+    command.append(str(session.study().root))
     with _log().open("wb") as log:
         _runs.append(subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL))
 
@@ -32,12 +33,14 @@ def run_button() -> None:
 
 
 def show_status() -> None:
+    # Always one element: if the rest of the page shifted, a microphone on it would stop.
+    messages = st.container()
     if is_running():
-        st.info("Analysing. The page will update by itself.", icon=":material/hourglass_top:")
+        messages.info("Analysing. The page will update by itself.", icon=":material/hourglass_top:")
     elif _runs and _runs[-1].returncode and _log().exists():
         for line in _log().read_text("utf-8", errors="replace").splitlines():
             if line.startswith("Error: "):
-                st.error(plain(line))
+                messages.error(plain(line))
     _watch(session.version(), is_running())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
+import sqlalchemy
 
 from assets.defs import RECORDINGS, StudyResource
 from orchestration.catalogue import ASSETS
@@ -23,10 +24,10 @@ def materialize(
 ) -> dg.ExecuteInProcessResult:
     """`config` goes to each asset. Raises whatever an asset raises."""
     ops = {name: {"config": config} for name in assets} if config else {}
-    instance = open_instance(study) if study else dg.DagsterInstance.ephemeral()
-    if recording:
-        instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
     try:
+        instance = open_instance(study) if study else dg.DagsterInstance.ephemeral()
+        if recording:
+            instance.add_dynamic_partitions(str(RECORDINGS.name), [recording])
         return dg.materialize_to_memory(
             [asset for asset in ASSETS if asset.key.to_user_string() in assets],
             instance=instance,
@@ -36,3 +37,8 @@ def materialize(
         )
     except dg.Failure as failure:
         raise KhayalError(failure.description) from failure
+    except sqlalchemy.exc.DatabaseError as error:
+        raise KhayalError(
+            f"cannot use Dagster's state: {error.orig}. Free some disk space or, if it is "
+            "damaged, delete the study's .khayal/dagster folder"
+        ) from error

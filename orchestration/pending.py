@@ -51,7 +51,7 @@ def needed_runs(
     busy = {run.tags.get(_PARTITION_TAG) for run in under_way}
     states = survey(plan, retry=retry)
     _sync_partitions(instance, set(states), keep=busy)
-    requests = []
+    requests: list[dg.RunRequest] = []
     for recording, state in states.items():
         if state.stale and recording not in busy and recording not in wait_for:
             work = content_hash([state.steps[stage].key for stage in state.stale])

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 
 from assets.cores import THREAD_VARIABLES, cores, default_workers
+from orchestration.garbage import collect_garbage_rarely
 from warehouse.study import Study
 
 
@@ -62,6 +63,7 @@ def _in_pool(study: Study, stale: Mapping[str, Sequence[str]], workers: int) -> 
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

@@ -29,7 +29,7 @@ MEASURED = ("recordings", "beats", "pitch", "syllables", "nlss", "clusters", "va
 
 
 def sing_into(root, name, *, seed=0, lines=(1, 1, 1), bandish="ja-ja-re", audio=False):
-    """Write a concert's files, with its true pitch in place of audio unless asked. Gives its row."""
+    """Write a concert's files, with its true pitch unless audio is asked for. Gives its row."""
     if not (root / "notation").exists():
         write_notation(root)
     concert = perform(study_bandish(Study(root), bandish), HABITS, lines, seed=seed)
@@ -103,14 +103,16 @@ def running(command, *, port=None, **options):
                 wait_until(lambda: listening(port) or process.poll() is not None)
                 assert process.poll() is None
             yield process
+        except BaseException:
+            log.seek(0)
+            print(log.read()[-4000:])
+            raise
         finally:
             if process.poll() is None:
                 family = [process, *process.children(recursive=True)]
                 process.terminate()
                 for survivor in psutil.wait_procs(family, 30)[1]:
                     survivor.kill()
-            log.seek(0)
-            print(log.read()[-4000:], end="")
 
 
 @contextmanager

@@ -82,7 +82,7 @@ def parse_recording(root: Path, listing: Listing) -> Recording:
     def annotation(column: str) -> AnnotationFile | None:
         whole = file(column)
         if whole is None or whole.exists() or "#" not in whole.name:
-            return whole and AnnotationFile(whole)
+            return AnnotationFile(whole) if whole else None
         name, _, hint = text(column).rpartition("#")
         return AnnotationFile(locate(root, name.strip()), hint.strip())
 

@@ -47,14 +47,14 @@ class Settings(_Strict):
     format: int = FORMAT_VERSION
     notice: str = ""
     nlss: NlssMethod = "levenshtein"
-    cluster_cut: float = Field(0.3, ge=0, le=1)
+    cluster_cut: float = Field(default=0.3, ge=0, le=1)
     pitch: Literal["swiftf0", "praat"] = "swiftf0"
     separation: str = ""
     acoustic_model: str = "facebook/wav2vec2-base-960h"
     schedule: str = "0 2 * * *"
     timezone: str = "UTC"
     watch: bool = True
-    settle_s: float = Field(5, ge=0, le=3600)
+    settle_s: float = Field(default=5, ge=0, le=3600)
     ragas: dict[str, RagaEntry] = {}
     talas: dict[str, TalaEntry] = {}
 

@@ -67,4 +67,4 @@ def read_build(connection: duckdb.DuckDBPyConnection) -> Build | None:
         row = connection.execute("SELECT format, signature, layout, tables FROM build").fetchone()
     except (duckdb.CatalogException, duckdb.BinderException):
         return None
-    return row and Build(*row)
+    return Build(*row) if row else None

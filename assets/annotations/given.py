@@ -40,7 +40,7 @@ def annotated(performance: Performance, kind: Kind, duration_s: float | None = N
 def given_beats(performance: Performance, duration_s: float | None) -> GivenMarks:
     recording, corrections = performance.recording, read_corrections(performance.correction)
     marks = annotated(performance, "beats", duration_s)
-    file = recording.beats and recording.beats.path
+    file = performance.files.get("beats")
     warnings = changed_since(corrections, "beats", marks, file)
     if corrections.beats:
         return GivenMarks(corrections.beats, performance.correction, "corrected", warnings)

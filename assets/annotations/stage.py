@@ -20,7 +20,7 @@ _MAX_WARNINGS = 50
 def match_given(performance: Performance, duration_s: float | None, grid: Grid | None) -> Result:
     recording, bandish = performance.recording, performance.bandish
     assert bandish
-    file = recording.syllables and recording.syllables.path
+    file = performance.files.get("syllables")
     corrections = read_corrections(performance.correction)
     marks = annotated(performance, "syllables", duration_s)
     warnings = changed_since(corrections, "syllables", marks, file)

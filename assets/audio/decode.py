@@ -57,6 +57,8 @@ def decode(
         if not decoded:
             raise InputError(path, f"holds no sound after {start_s:g} s")
         expected_s = min(_header_duration_s(container), end_s or np.inf)
+        if container.format.name == "wav":
+            expected_s = min(_header_duration_s(container) / _share_present(path), end_s or np.inf)
         if _header_is_exact(container) and reached_s < 0.99 * expected_s - 0.25:
             raise InputError(
                 path,
@@ -133,7 +135,15 @@ def _header_is_exact(container: InputContainer) -> bool:
     stream = container.streams.audio[0]
     if container.format.name == "mp3":
         return bool(stream.start_time)  # set from the same header as the frame count
-    return container.format.name != "aac" and bool(stream.duration)
+    return container.format.name != "aac" and bool(stream.duration or not container.streams.video)
+
+
+def _share_present(wav: Path) -> float:
+    """FFmpeg shortens a cut WAV's duration to fit, so compare the size that its header states."""
+    with wav.open("rb") as file:
+        stated_bytes = int.from_bytes(file.read(8)[4:], "little")
+    streamed = stated_bytes >= 0x7FFF0000  # recorders that cannot seek back leave a huge size
+    return 1.0 if streamed else min(wav.stat().st_size / max(stated_bytes, 1), 1.0)
 
 
 def refuse_too_long(path: Path, duration_s: float, max_duration_s: float = MAX_DURATION_S) -> None:

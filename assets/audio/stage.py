@@ -57,7 +57,8 @@ def _inputs(performance: Performance) -> list[object] | None:
     recording = performance.recording
     if not recording.sound:
         return None
-    return [recording.sound, recording.start_s, recording.end_s, _separation(performance)]
+    model = performance.model_inputs(_separation(performance))
+    return [recording.sound, recording.start_s, recording.end_s, *model]
 
 
 def _compute(performance: Performance, _: Upstream) -> Result:
@@ -72,7 +73,7 @@ def _compute(performance: Performance, _: Upstream) -> Result:
             "Spreadsheets read 1:30 as hours and minutes; write 0:01:30 or 90",
         )
     result = Result(facts={"duration_s": duration_s})
-    if model := _separation(performance):
+    if model := performance.model(_separation(performance)):
         from assets.audio.separation import separate
 
         stems = separate(recording.sound, model, recording.start_s, recording.end_s)

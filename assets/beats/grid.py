@@ -45,6 +45,8 @@ def divide_marks(marks: Sequence[Mark], tala: Tala, beat_marks: str = "") -> Mar
     for index in np.flatnonzero(matra_s < 0.2 * median_low(matra_s))[:1]:
         if np.all(matra_s[index] < 0.3 * np.delete(matra_s, index)[max(index - 1, 0) : index + 1]):
             raise _doubled(placed[index + 1][0])
+    for index in _halved_spans(matra_s)[:1]:
+        raise _doubled(placed[index + 1][0])
     is_gap = matra_s > _GAP_RATIO * _beside(matra_s).max(axis=1)
     kept = np.flatnonzero(~is_gap)
     for index in kept[matra_s[kept] < _DOUBLED_RATIO * _beside(matra_s[kept]).min(axis=1)][:1]:
@@ -68,6 +70,17 @@ def divide_marks(marks: Sequence[Mark], tala: Tala, beat_marks: str = "") -> Mar
     beats = pl.DataFrame(rows, {"matra": pl.Int32, "time_s": pl.Float64}, orient="row")
     gaps_s = [(times_s[index], times_s[index + 1]) for index in np.flatnonzero(is_gap)]
     return MarkedBeats(_with_cycles(beats, gaps_s), gaps_s)
+
+
+def _halved_spans(matra_s: Floats) -> list[int]:
+    """The first of each two short spans that together are as long as the ones around them."""
+    short = matra_s < 0.8 * np.median(matra_s)
+    return [
+        int(i)
+        for i in np.flatnonzero(short[:-1] & short[1:])
+        if len(around := np.r_[matra_s[max(i - 1, 0) : i], matra_s[i + 2 : i + 3]])
+        and np.allclose(around, matra_s[i] + matra_s[i + 1], rtol=0.15, atol=0)
+    ]
 
 
 def _beside(matra_s: Floats) -> Floats:

@@ -75,7 +75,7 @@ def _entropy_bits(rows: Ints) -> Floats:
     starts = np.c_[np.ones(len(rows), bool), np.diff(ordered, axis=1) != 0].ravel()
     firsts = np.flatnonzero(starts)
     shares = np.diff(np.r_[firsts, starts.size]) / rows.shape[1]
-    return np.bincount(firsts // rows.shape[1], -shares * np.log2(shares))
+    return np.bincount(firsts // rows.shape[1], -shares * np.log2(shares)).astype(float)
 
 
 @cache

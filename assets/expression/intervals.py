@@ -8,6 +8,8 @@ from scipy.special import chdtri, stdtrit
 from assets.expression.clusters import SUBSAMPLE, counts_in_five
 from assets.syllables.paa import Floats
 
+_UNSEEN_NLSS = 0.3  # the default cut: just far enough to be a cluster of its own
+
 
 class Estimate(NamedTuple):
     value: float = np.nan
@@ -35,8 +37,16 @@ def coefficient_of_variation(values: Floats) -> Estimate:
     return standard_deviation(values / values.mean()) if values.any() else Estimate()
 
 
-def mean_over_pairs(matrix: Floats, ceiling: float = np.inf) -> Estimate:
-    """Jackknife-t, leaving out one repetition at a time."""
+def nlss_mean(matrix: Floats) -> Estimate:
+    return mean_over_pairs(matrix, ceiling=1, unseen=_UNSEEN_NLSS)
+
+
+def mean_over_pairs(matrix: Floats, *, ceiling: float = np.inf, unseen: float = 0) -> Estimate:
+    """Jackknife-t, leaving out one repetition at a time.
+
+    A few identical takes do not prove that all are. So the error also allows for one take, not
+    yet heard, that lies `unseen` from the rest.
+    """
     scored = np.isfinite(matrix) & ~np.eye(len(matrix), dtype=bool)
     sums, counts = np.where(scored, matrix, 0).sum(axis=1), scored.sum(axis=1)
     if not counts.any():
@@ -44,7 +54,8 @@ def mean_over_pairs(matrix: Floats, ceiling: float = np.inf) -> Estimate:
     value, remaining = sums.sum() / counts.sum(), counts.sum() - 2 * counts
     if not remaining.all():
         return Estimate(value)
-    return _jackknife(value, (sums.sum() - 2 * sums) / remaining, 0, ceiling)
+    left_out = (sums.sum() - 2 * sums) / remaining
+    return _jackknife(value, left_out, 0, ceiling, unseen / len(matrix))
 
 
 def clusters_in_five(matrix: Floats, cut: float) -> Estimate:
@@ -59,8 +70,10 @@ def clusters_in_five(matrix: Floats, cut: float) -> Estimate:
     return _jackknife(counts.mean(), (counts.sum() - with_take) / without, 1, SUBSAMPLE)
 
 
-def _jackknife(value: float, left_out: Floats, floor: float, ceiling: float) -> Estimate:
-    error = np.sqrt((len(left_out) - 1) * left_out.var())
+def _jackknife(
+    value: float, left_out: Floats, floor: float, ceiling: float, extra_error: float = 0
+) -> Estimate:
+    error = np.sqrt((len(left_out) - 1) * left_out.var() + extra_error**2)
     return Estimate(*np.clip(_t_interval(value, error, len(left_out)), floor, ceiling))
 
 

@@ -11,7 +11,8 @@ def read_takes(warehouse: Warehouse, recording: str, line: int | None = None) ->
         """
         SELECT s.*, cents, matras, start_matras, matras_per_min
         FROM (FROM syllables WHERE recording = $recording) AS s
-        JOIN (FROM contours WHERE recording = $recording) USING (recording, line, repetition, position)
+        JOIN (FROM contours WHERE recording = $recording)
+            USING (recording, line, repetition, position)
         JOIN recordings USING (recording)
         JOIN notation USING (bandish, line, position)
         WHERE $line IS NULL OR line = $line
@@ -24,9 +25,6 @@ def read_takes(warehouse: Warehouse, recording: str, line: int | None = None) ->
 
 def matra_s_of(takes: pl.DataFrame) -> float:
     """From the beats or, without any, from how long the syllables last."""
-    tempo_per_min = takes["matras_per_min"][0]
-    return (
-        60 / tempo_per_min
-        if tempo_per_min
-        else float(takes["duration_s"].sum() / takes["matras"].sum())
-    )
+    if tempo_per_min := takes["matras_per_min"][0]:
+        return 60 / tempo_per_min
+    return float(takes["duration_s"].sum()) / float(takes["matras"].sum())

@@ -20,7 +20,7 @@ def variability_table(
         | _summary(part, its_pairs, cut)
         for syllable, part, its_pairs in with_pairs(takes, pairs, bandish)
     ]
-    types = {"mean_cents": pl.List(pl.Float64), "cluster_count": pl.Int64}
+    types = {"mean_cents": pl.List(pl.Float64), "cluster_count": pl.Int64()}
     return pl.DataFrame(rows, schema_overrides=types, infer_schema_length=None).fill_nan(None)
 
 
@@ -34,7 +34,7 @@ def _summary(takes: pl.DataFrame, pairs: pl.DataFrame, cut: float) -> dict[str, 
     estimates = {
         "timing_mean": intervals.mean(deviations),
         "timing_sd": intervals.standard_deviation(deviations),
-        "nlss_mean": intervals.mean_over_pairs(nlss, ceiling=1),
+        "nlss_mean": intervals.nlss_mean(nlss),
         "distance_cents": intervals.mean_over_pairs(
             pair_matrix(pairs, repetitions, "distance_cents")
         ),

@@ -56,11 +56,11 @@ _PROGRAMMES = {"ja-ja-re": [1] * 10, "yeri-aali": [1, 1, 2, 1, 2, 1, 3, 4, 3, 4,
 
 def write_notation(root: Path) -> None:
     for stem, (title, raga, source, first_matra, lines) in _BANDISHES.items():
-        matras = [(first_matra + step - 1) % 16 + 1 for step in range(16)]
+        matras = [str((first_matra + step - 1) % 16 + 1) for step in range(16)]
         rows = [["raga", raga], ["tala", "Teentaal"], ["source", source], matras]
         rows += [row.split() for line in lines for row in line]
-        text = "\n".join(",".join(map(str, row)) for row in [["title", title], *rows])
-        write_whole(root / "notation" / f"{stem}.csv", text + "\n")
+        text = "".join(",".join(row) + "\n" for row in [["title", title], *rows])
+        write_whole(root / "notation" / f"{stem}.csv", text)
 
 
 def write_demo(

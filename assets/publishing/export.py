@@ -40,8 +40,8 @@ def export(study: Study, out: Path) -> None:
         for table in TABLES:
             _write_table(warehouse, table.name, draft)
         _write_recordings(study, warehouse, draft)
-        for folder in list(draft.iterdir()):
-            folder.rename(out / folder.name)
+        for written in list(draft.iterdir()):
+            written.rename(out / written.name)
 
 
 def _write_table(warehouse: Warehouse, name: str, out: Path) -> None:

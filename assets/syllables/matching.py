@@ -29,6 +29,7 @@ _NEW_REPETITION = 0.2
 _LEAVING_EARLY = 0.5
 _ENTERING_LATE = 0.9
 _SKIP, _PER_SKIPPED = 0.45, 0.15
+_MISFIT, _MAX_MISFIT_MATRAS = 0.25, 2  # a skip should leave the time of what it skipped
 _LONG_PAUSE = 1.6
 _MISSPELT = 1.6  # times the share of letters that differ
 _OTHER_NUMBER = 0.6
@@ -52,15 +53,16 @@ def match_labels(
     go_on, start_again, start = _transitions(bandish)
     starts = np.array([syllable.start for syllable in syllables])
     spelling = {label: _spelling_costs(label, bandish) for label in {m.label for m in marks}}
-    cycle_s = cycle * grid.matra_s if grid and grid.matra_s else _cycle_s(marks, bandish)
+    matra_s = grid.matra_s if grid and grid.matra_s else _matra_s(marks, bandish)
 
     # The last state is "nothing matched yet".
     costs = np.r_[np.full(len(syllables), np.inf), 0.0]
     matched_at_s = np.zeros(len(costs))
     trail = []
     for mark in marks:
-        paused = mark.time_s - matched_at_s[:-1] > cycle_s
-        continued = go_on + _LONG_PAUSE * paused[:, None]
+        since_matras = (mark.time_s - matched_at_s[:-1, None]) / matra_s
+        misfit = np.minimum(np.abs(since_matras - (starts - starts[:, None])), _MAX_MISFIT_MATRAS)
+        continued = go_on + _LONG_PAUSE * (since_matras > cycle) + _MISFIT * misfit * (go_on > 0)
         moves = costs[:, None] + np.vstack([np.minimum(continued, start_again), start])
         source = moves.argmin(axis=0)
         matched = moves.min(axis=0) + spelling[mark.label]
@@ -119,22 +121,24 @@ def _spelling_costs(label: str, bandish: Bandish) -> Floats:
             return np.where(exact, 0.0, np.inf)
         label = pinned[1]  # the notation has changed since
     key, number = sound_key(label), _NUMBERED.fullmatch(label)
+    aakar = not key.strip("aeiou")  # a bare vowel is near to too many syllables
     costs = []
     for line in bandish.lines:
         keys = [sound_key(syllable.text) for syllable in line]
         for index, notated in enumerate(keys):
             likeness = Levenshtein.ratio(key, notated)
-            cost = _MISSPELT * (1 - likeness) if likeness > 0.6 else np.inf
+            cost = _MISSPELT * (1 - likeness) if likeness > 0.6 and not aakar else np.inf
+            cost = 0 if notated in (key, f"y{key}") else cost
             if number and keys.count(notated) >= max(int(number[1]), 2):
                 cost += _OTHER_NUMBER * (keys[: index + 1].count(notated) != int(number[1]))
             costs.append(cost)
     return np.array(costs)
 
 
-def _cycle_s(marks: Sequence[Mark], bandish: Bandish) -> float:
+def _matra_s(marks: Sequence[Mark], bandish: Bandish) -> float:
     """A guess from the pace of the labels, for recordings without beats."""
     if len(marks) < 2:
         return np.inf
     typical_matras = np.median([syllable.matras for syllable in bandish.syllables])
     pace_s = np.median(np.diff([mark.time_s for mark in marks]))
-    return float(pace_s / typical_matras * bandish.tala.matras)
+    return float(pace_s / typical_matras) or np.inf

@@ -10,7 +10,7 @@ from assets.notation.raga import Raga
 from assets.notation.swar import parse_swars, swar_name
 from assets.syllables.paa import quantised
 from dashboard.charts.axes import BLUE, INK, ORANGE, colours, sargam_axis
-from dashboard.charts.figure import Figure, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, pick, rows, template
 
 _SHAPE_POINTS = 40
 _MAX_SHAPES = 80
@@ -83,7 +83,7 @@ def paa_strings(takes: pl.DataFrame) -> Figure:
 
 
 @template
-def _line_contour(raga: Raga) -> alt.LayerChart:
+def _line_contour(raga: Raga) -> Layers:
     def time(field: str) -> alt.X:
         return alt.X(
             f"{field}:Q",
@@ -148,7 +148,7 @@ def _shapes(raga: Raga, title: str) -> alt.Chart:
 
 
 @template
-def _paa_strings() -> alt.LayerChart:
+def _paa_strings() -> Layers:
     base = rows().encode(
         alt.X("bin:O", title="Bin", axis=alt.Axis(labelAngle=0)),
         alt.Y("repetition:O", title="Repetition"),

@@ -9,7 +9,7 @@ import polars as pl
 from assets.expression.clusters import tree
 from assets.syllables.paa import Floats
 from dashboard.charts.axes import INK, ORANGE, colours
-from dashboard.charts.figure import Figure, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, pick, rows, template
 
 
 def dendrogram(
@@ -46,7 +46,7 @@ def dendrogram(
 
 
 @template
-def _dendrogram(title: str, clustered: bool) -> alt.LayerChart:
+def _dendrogram(title: str, clustered: bool) -> Layers:
     click = pick("index")
     place = alt.Y(
         "place:Q", axis=None, scale=alt.Scale(reverse=True, nice=False, zero=False, padding=10)

@@ -17,6 +17,7 @@ import streamlit as st
 from warehouse.csv_output import csv_bytes
 
 Spec = dict[str, Any]
+Layers = alt.LayerChart | alt.FacetChart  # what alt.layer declares
 Arguments = ParamSpec("Arguments")
 
 PICK = "pick"

@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from dashboard.charts.axes import syllable_axis
-from dashboard.charts.figure import Figure, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, pick, rows, template
 from dashboard.terms import FEW_TAKES, Measure
 
 
@@ -45,7 +45,7 @@ def _colour_range(values: pl.Series) -> dict[str, Any]:
     }
 
 
-def _cells(base: alt.Chart, title: str, click: alt.Parameter, text: str | None) -> alt.LayerChart:
+def _cells(base: alt.Chart, title: str, click: alt.Parameter, text: str | None) -> Layers:
     colour = alt.Color(
         "value:Q",
         title=title,
@@ -71,7 +71,7 @@ def _cells(base: alt.Chart, title: str, click: alt.Parameter, text: str | None) 
 
 
 @template
-def _heat_map(measure: Measure) -> alt.LayerChart:
+def _heat_map(measure: Measure) -> Layers:
     digits = f".{measure.digits}f"
     base = rows().encode(
         syllable_axis(),
@@ -97,7 +97,7 @@ def _heat_map(measure: Measure) -> alt.LayerChart:
 
 
 @template
-def _nlss_matrix(with_figures: bool) -> alt.LayerChart:
+def _nlss_matrix(with_figures: bool) -> Layers:
     order = alt.Scale(domain=alt.ExprRef("order"))
     base = rows().encode(
         alt.X(

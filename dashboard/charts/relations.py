@@ -4,14 +4,14 @@ import altair as alt
 import polars as pl
 
 from dashboard.charts.axes import BLUE, ORANGE, colours
-from dashboard.charts.figure import Figure, rows, template
+from dashboard.charts.figure import Figure, Layers, rows, template
 from dashboard.terms import FEW_TAKES
 
 _MAX_POINTS = 1500
 
 
 def scatter(variability: pl.DataFrame, x: tuple[str, str], y: tuple[str, str]) -> Figure:
-    """A point per syllable and performance, with the least-squares line. Axes are column and title."""
+    """A point per syllable and performance, and the least-squares line; axes are column, title."""
     points = variability.select("name", "label", "n", x=x[0], y=y[0]).drop_nulls()
     slope = (pl.cov("x", "y") / pl.col("x").var()).first()
     ends = pl.col("x").min().append(pl.col("x").max())
@@ -26,7 +26,7 @@ def paired_bars(values: pl.DataFrame, title: str, order: list[str]) -> Figure:
 
 
 @template
-def _scatter(x_title: str, y_title: str) -> alt.LayerChart:
+def _scatter(x_title: str, y_title: str) -> Layers:
     position = alt.X("x:Q", title=x_title), alt.Y("y:Q", title=y_title)
     enough = alt.when(f"datum.n >= {FEW_TAKES}").then(alt.value(0.55)).otherwise(alt.value(0))
     return alt.layer(

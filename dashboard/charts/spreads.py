@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from dashboard.charts.axes import BLUE, INK, ORANGE, colours, syllable_axis
-from dashboard.charts.figure import Figure, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, pick, rows, template
 from dashboard.terms import FEW_TAKES, Measure
 
 
@@ -61,7 +61,7 @@ def intervals(variability: pl.DataFrame, measure: Measure, labels: list[str]) ->
 
 
 @template
-def _box_plot(title: str) -> alt.LayerChart:
+def _box_plot(title: str) -> Layers:
     figures = [alt.Tooltip(f"{name}:Q", format=".2f") for name in ("median", "mean")]
     base = rows().encode(syllable_axis(), tooltip=["performances:Q", *figures])
     return alt.layer(
@@ -78,7 +78,7 @@ def _box_plot(title: str) -> alt.LayerChart:
 
 
 @template
-def _deviations() -> alt.LayerChart:
+def _deviations() -> Layers:
     click = pick("recording", "repetition", "position")
     band = rows("band").encode(syllable_axis())
     points = (
@@ -107,7 +107,7 @@ def _deviations() -> alt.LayerChart:
 
 
 @template
-def _intervals(title: str) -> alt.LayerChart:
+def _intervals(title: str) -> Layers:
     base = rows().encode(syllable_axis())
     figures = [alt.Tooltip(f"{name}:Q", format=".2f") for name in ("value", "low", "high")]
     count = f"'n=' + datum.n + (datum.n < {FEW_TAKES} ? '*' : '')"

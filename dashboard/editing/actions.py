@@ -83,7 +83,7 @@ class Actions:
         changes: list[Change] = [(old, Mark(new_s, old.label, max(old.end_s, new_s + _SHORTEST_S)))]
         # A shared boundary moves for both; the aligner finds an automatic syllable's end itself.
         if (
-            previous.end_s > old.time_s - 0.001
+            previous.end_s > old.time_s - _SHORTEST_S
             and self.syllables["source"][index - 1] != "automatic"
         ):
             changes.append((previous, Mark(previous.time_s, previous.label, new_s)))
@@ -135,7 +135,7 @@ class Actions:
         self.delete_syllable(time_s) if kind == "syllable" else self.move_sam(time_s, None)
 
     @_saved
-    def set_tonic(self, tonic_hz: float) -> Undo:
+    def set_tonic(self, tonic_hz: float | None) -> Undo:
         def save(hz: float | None) -> None:
             with self.study.lock("corrections"):
                 set_tonic(self.study, self.recording, hz)

@@ -33,7 +33,8 @@ def show_timeline(actions: Actions, window_s: tuple[float, float]) -> None:
         st.session_state["cursor"] = st.session_state["timeline"].get("cursor")
 
     pitch = session.query(
-        "SELECT time_s, cents FROM pitch WHERE recording = $id AND time_s BETWEEN $start AND $end ORDER BY time_s",
+        "SELECT time_s, cents FROM pitch "
+        "WHERE recording = $id AND time_s BETWEEN $start AND $end ORDER BY time_s",
         id=actions.recording,
         start=window_s[0],
         end=window_s[1],

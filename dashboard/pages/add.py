@@ -12,8 +12,11 @@ from warehouse.recordings import AUDIO_SUFFIXES
 
 st.title("Add a recording", anchor=False)
 study = session.study()
+messages = st.container()
 if added := st.session_state.pop("added", None):
-    st.success(f"Added {plain(added)}. Once it is analysed, check it under **Study → Editor**.")
+    messages.success(
+        f"Added {plain(added)}. Once it is analysed, check it under **Study → Editor**."
+    )
 with st.form("add", width=700):
     uploaded = st.file_uploader("A file", list(AUDIO_SUFFIXES))
     recorded = st.audio_input("Or sing now", sample_rate=44100)
@@ -23,7 +26,7 @@ with st.form("add", width=700):
         "Bandish",
         study.bandish_names(),
         index=None,
-        help="One of the files in the study's notation folder. Without one, only pitch and tonic are found.",
+        help="A file in the study's notation folder. Without one, only the pitch is found.",
     )
     tonic = st.text_input(
         "Tonic", placeholder="Estimated if left blank", help="In Hz, or a note such as C#3."

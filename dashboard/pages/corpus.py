@@ -95,7 +95,5 @@ if names := notated["bandish"].sort().to_list():
     notation = study_bandish(session.study(), choose("Bandish", names, "bandish", width=300))
     st.html(notation_grid(notation))
     st.caption(
-        plain(
-            f"{notation.title}: raga {notation.raga.name} ({notation.raga.swars}). {notation.source}"
-        )
+        plain(f"{notation.title}: {notation.raga.name} ({notation.raga.swars}). {notation.source}")
     )

@@ -1,5 +1,8 @@
 """Correct onsets, sams and the tonic, least certain first."""
 
+from collections.abc import Callable
+from typing import Any
+
 import polars as pl
 import streamlit as st
 
@@ -62,49 +65,42 @@ def choose_window(actions: Actions, recording: str) -> tuple[float, float]:
 def show_tools(actions: Actions, window_s: tuple[float, float]) -> None:
     cursor = st.session_state.get("cursor") or {}
     cursor = cursor if window_s[0] <= cursor.get("time_s", -1) <= window_s[1] else {}
-    kind, time_s = cursor.get("kind"), cursor.get("time_s", 0.0)
+    kind, time_s = cursor.get("kind", ""), cursor.get("time_s", 0.0)
+
+    def tool(name: str, enabled: object, act: Callable[[], None], **more: Any) -> None:
+        st.button(name, disabled=not enabled, on_click=act, **more)
+
+    # Widgets are read when a button is pressed, since one may change in the same gesture.
+    state, tonic_key = st.session_state, f"tonic {actions.recording} {actions.tonic_hz}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = st.selectbox("Syllable (line.position)", list(actions.labels), width=200)
-        adding, on_syllable = kind == "time", kind == "syllable"
-        st.button(
+        st.selectbox("Syllable (line.position)", actions.labels, key="label", width=200)
+        tool(
             "Add syllable",
-            disabled=not (adding and label),
-            on_click=actions.add_syllable,
-            args=(time_s, label),
+            kind == "time" and actions.labels,
+            lambda: actions.add_syllable(time_s, state["label"]),
         )
-        st.button(
-            "Relabel", disabled=not on_syllable, on_click=actions.relabel, args=(time_s, label)
-        )
-        st.button(
+        tool("Relabel", kind == "syllable", lambda: actions.relabel(time_s, state["label"]))
+        tool(
             "Add sam",
-            disabled=not (adding and actions.performance.tala),
-            on_click=actions.move_sam,
-            args=(None, time_s),
+            kind == "time" and actions.performance.tala,
+            lambda: actions.move_sam(None, time_s),
         )
-        st.button(
-            "Delete",
-            disabled=kind not in ("syllable", "sam"),
-            on_click=actions.delete,
-            args=(kind, time_s),
-        )
-        st.button(
+        tool("Delete", kind in ("syllable", "sam"), lambda: actions.delete(kind, time_s))
+        tool(
             "Confirm all shown",
-            on_click=actions.confirm,
-            args=window_s,
+            True,
+            lambda: actions.confirm(*window_s),
             help="Mark the automatic syllables in view as checked.",
         )
-        st.button("Undo", icon=":material/undo:", disabled=not actions.undos, on_click=actions.undo)
-
-
-def show_tonic(actions: Actions, row: dict[str, object]) -> None:
+        tool("Undo", actions.undos, actions.undo, icon=":material/undo:")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tonic_hz = st.number_input(
-            "Tonic (Hz)", *TONIC_RANGE_HZ, value=actions.tonic_hz, step=0.5, width=200
+        st.number_input(
+            "Tonic (Hz)", *TONIC_RANGE_HZ, actions.tonic_hz, 0.5, key=tonic_key, width=200
         )
-        st.button("Save tonic", disabled=not tonic_hz, on_click=actions.set_tonic, args=(tonic_hz,))
+        tool("Save tonic", True, lambda: actions.set_tonic(state[tonic_key]))
         if row["tonic_source"]:
             st.caption(
-                f"The tonic is {row['tonic_source']}, with confidence {row['tonic_confidence']:.2f}."
+                f"The tonic is {row['tonic_source']}; confidence {row['tonic_confidence']:.2f}."
             )
 
 
@@ -136,19 +132,19 @@ if recordings.is_empty():
     dead_end("Editing needs a recording with audio. Use **Study → Add a recording**.")
 recording = choose("Recording", recordings["recording"].sort().to_list(), "edit", width=400)
 row = recordings.filter(recording=recording).row(0, named=True)
-actions = Actions(row)
+actions, messages = Actions(row), st.container()
 for (message,) in session.query(
     "SELECT message FROM problems WHERE recording = $id LIMIT 3", id=recording
 ).rows():
-    st.warning(plain(sentence(message)))
+    messages.warning(plain(sentence(message)))
 if failure := st.session_state.pop("edit failure", None):
-    st.error(plain(sentence(failure)))
+    messages.error(plain(sentence(failure)))
 window_s = choose_window(actions, recording)
 st.caption(
     "Drag an onset or a sam, or nudge it with the arrow keys; click one to relabel or delete it. "
-    "Click elsewhere to play from there, or to add. Dashed marks are automatic. Each change is saved at once."
+    "Click elsewhere to play from there, or to add. "
+    "Dashed marks are automatic. Each change is saved at once."
 )
 show_timeline(actions, window_s)
 show_tools(actions, window_s)
-show_tonic(actions, row)
 show_figures(actions, window_s)

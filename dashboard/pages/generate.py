@@ -59,9 +59,7 @@ timing = (
     if style.timing
     else "There is no timing to learn from, so only pitch shapes are"
 )
-st.caption(
-    f"{timing} drawn from the takes of {plain(performance['name'])} (n={n}). The voice is synthetic."
-)
+st.caption(f"{timing} drawn from {plain(performance['name'])} (n={n}). The voice is synthetic.")
 st.subheader("Generated", anchor=False)
 show(style, style.rendition(seed), "generated")
 st.subheader("As notated", anchor=False)

@@ -57,7 +57,8 @@ def show_dependence(chosen: Slice) -> None:
         performance = chosen.choose_performance()
     if not performance["takes_linked"]:
         st.info(
-            "This recording's repetition numbers do not correspond across syllables, so what came before a take is unknown."
+            "This recording's repetition numbers do not correspond across syllables, "
+            "so what came before a take is unknown."
         )
         return
     scope = {"recording": performance["recording"], "line": chosen.line}
@@ -114,7 +115,8 @@ def show_distances(chosen: Slice) -> None:
     )
     names = [dict(counts.rows())[recording] for recording in ids]
     st.caption(
-        "With one concert for each artist, artist and concert cannot be told apart. Click a leaf to hear it."
+        "With one concert for each artist, artist and concert cannot be told apart. "
+        "Click a leaf to hear it."
     )
     if leaf := dendrogram(matrix, names, names, title).show(
         "performances", scope=(ids, chosen.line)
@@ -129,9 +131,7 @@ def show_distances(chosen: Slice) -> None:
 def show_identification(chosen: Slice) -> None:
     scores = session.query("FROM identification WHERE bandish = $bandish", bandish=chosen.bandish)
     if scores.is_empty():
-        st.info(
-            f"This test needs two performances with {REFERENCES + 1} takes of every syllable of line 1."
-        )
+        st.info(f"This test needs two performances with {REFERENCES + 1} whole takes of line 1.")
         return
     entrants = scores["recording"].n_unique()
     st.caption(

@@ -67,7 +67,8 @@ with right:
     table = choose("Table", list(tables), "table", index=list(tables).index("syllables"))
     st.text(tables[table])
     columns = session.query(
-        'SELECT column_name AS "column", data_type AS type, comment AS meaning FROM duckdb_columns() '
+        'SELECT column_name AS "column", data_type AS type, comment AS meaning '
+        "FROM duckdb_columns() "
         "WHERE database_name = 'khayal' AND table_name = $name ORDER BY column_index",
         name=table,
     )

@@ -36,9 +36,13 @@ def show_measure(chosen: Slice, shown: pl.DataFrame, measure: terms.Measure) -> 
         )
         return
     if cell := heat_map(shown, measure, chosen.labels).show(measure.column):
-        st.session_state["recording"] = shown.filter(recording=cell["recording"])["name"][0]
-        st.session_state["syllable"] = chosen.syllables.filter(position=cell["position"])["name"][0]
-        st.switch_page(page_file("repetitions"))
+        selection = {
+            "recording": shown.filter(recording=cell["recording"])["name"][0],
+            "syllable": chosen.syllables.filter(position=cell["position"])["name"][0],
+        }
+        st.session_state.update(selection)
+        kept = {key: st.query_params.get_all(key) for key in st.query_params}
+        st.switch_page(page_file("repetitions"), query_params=kept | selection)
     box_plot(chosen.variability, measure, chosen.labels).show(f"{measure.column}_by_syllable")
     if measure is terms.TIMING:
         timing_notes(chosen.variability)

@@ -1,8 +1,5 @@
 """`khayal harmonize`: one sung line in, four parts out."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -66,6 +63,7 @@ def harmonize(
 ) -> None:
     """Turn one sung line into a choir of four, with stems and MIDI."""
     from assets.harmonizer.options import Options
+    from orchestration.harmonize import request_harmony
     from warehouse.study import open_study
 
     options = Options.checked(
@@ -88,10 +86,7 @@ def harmonize(
     )
     home = open_study(study) if study else None
 
-    with _without_garbage_collection():
-        from orchestration.harmonize import request_harmony
-
-        record = request_harmony(options, home, out.absolute())
+    record = request_harmony(options, home, out.absolute())
     for warning in record.warnings:
         typer.echo(printable(f"warning: {warning}"), err=True)
     in_raga = f" in {record.raga}, Sa at {record.tonic_hz:.1f} Hz" if record.raga else ""
@@ -101,17 +96,6 @@ def harmonize(
             f"{record.tuning_cents:+.0f} cents from A440."
         )
     )
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Sweeping the objects that Dagster and torch load would take a fifth of a short job."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _absolute(path: Path | None) -> str:

@@ -8,6 +8,7 @@ import typer
 from orchestration.cli import outputs, query, servers, studies, voice
 from orchestration.cli.align import align
 from orchestration.cli.harmonize import harmonize
+from orchestration.garbage import collect_garbage_rarely
 from warehouse.errors import KhayalError
 
 app = typer.Typer(
@@ -39,6 +40,7 @@ def main() -> None:
     # Our packages have everyday names, so no child process may import from the working directory.
     os.environ["PYTHONSAFEPATH"] = "1"
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+    collect_garbage_rarely()
     try:
         app()
     except (KhayalError, OSError) as error:

@@ -1,0 +1,89 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from assets.annotations.corrections import read_corrections
+from assets.annotations.editing import change_sam, change_syllables
+from assets.annotations.marks import Mark
+from assets.annotations.textgrid import read_tiers, write_tiers
+from assets.plan import Plan
+from orchestration.refresh import refresh
+from tests.studies import query
+from warehouse.corrected_listings import set_tonic
+from warehouse.errors import KhayalError
+
+SYLLABLES = "FROM syllables WHERE recording = 'b' ORDER BY onset_s"
+
+
+@pytest.fixture
+def performance(study):
+    return Plan(study).performance("b")
+
+
+@pytest.fixture
+def marks(study):
+    return read_tiers(study.root / "b.TextGrid")["syllables"]
+
+
+def later(mark):
+    return replace(mark, time_s=mark.time_s + 0.03)
+
+
+def test_corrections_win_and_survive_a_deleted_cache(study, performance, marks):
+    annotation = (study.root / "b.TextGrid").read_bytes()
+    change_syllables(study, performance, [(marks[2], later(marks[2])), (marks[5], None)])
+    shutil.rmtree(study.state)
+    assert refresh(study, only=["b"]).problems == []
+    rows = query(study.root, SYLLABLES)
+    assert rows["position"][:6].to_list() == [1, 2, 3, 4, 5, 7]
+    assert rows["source"].to_list() == ["annotated"] * 2 + ["corrected"] + ["annotated"] * 26
+    assert rows["onset_s"][2] == pytest.approx(marks[2].time_s + 0.03)
+    assert (study.root / "b.TextGrid").read_bytes() == annotation
+
+
+def test_a_warning_says_when_the_corrected_annotation_changed(study, performance, marks):
+    change_syllables(study, performance, [(marks[2], later(marks[2]))])
+    write_tiers(
+        study.root / "b.TextGrid",
+        read_tiers(study.root / "b.TextGrid") | {"syllables": marks[:-1]},
+        30,
+    )
+    [problem] = refresh(study).problems
+    assert (problem.severity, problem.file) == ("warning", "b.TextGrid")
+    assert "changed since" in problem.message
+
+
+def test_two_editors_at_once_lose_nothing(study, performance, marks):
+    with ThreadPoolExecutor(2) as editors:
+        undos = list(
+            editors.map(lambda m: change_syllables(study, performance, [(m, later(m))]), marks)
+        )
+    saved = read_corrections(study.correction("b")).syllables
+    assert [mark.time_s for mark in saved] == pytest.approx([later(mark).time_s for mark in marks])
+    with pytest.raises(KhayalError, match="someone has corrected"):
+        undos[0].apply()
+
+
+def test_undo_restores_the_file_and_keeps_users_own_tiers(study, performance, marks):
+    path, notes = study.correction("b"), [Mark(1, "lovely")]
+    write_tiers(path, {"notes": notes}, 30)
+    before = path.read_bytes()
+    undo = change_syllables(study, performance, [(marks[0], None)])
+    assert read_tiers(path)["notes"] == notes
+    undo.apply()
+    assert path.read_bytes() == before
+
+
+def test_sams_and_tonic(study, performance):
+    sam_s = read_tiers(study.root / "b.TextGrid")["beats"][2].time_s
+    with pytest.raises(KhayalError, match="doubled"):
+        change_sam(study, performance, None, sam_s + 0.05)
+    change_sam(study, performance, sam_s, sam_s + 0.1)
+    set_tonic(study, "b", 151)
+    refresh(study)
+    moved = query(study.root, "FROM beats WHERE recording = 'b' AND cycle = 2 AND matra = 1")
+    assert moved["time_s", "source"].row(0) == (pytest.approx(sam_s + 0.1), "corrected")
+    tonic = query(study.root, "SELECT tonic_hz, tonic_source FROM recordings WHERE recording = 'b'")
+    assert tonic.row(0) == (151, "corrected")

@@ -1,0 +1,55 @@
+import av
+import numpy as np
+import pytest
+import soundfile
+
+from assets.audio.decode import decode
+from warehouse.errors import InputError
+
+RATE_HZ = 48_000
+CODECS = {
+    "wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "m4a": "aac",
+    "ogg": "libopus", "opus": "libopus", "mp4": "aac", "webm": "libopus",
+}  # fmt: skip
+
+
+def write_burst(path):
+    """Four seconds of stereo, silent but for a tone from 2 s to 3 s."""
+    time_s = np.arange(4 * RATE_HZ) / RATE_HZ
+    tone = 0.5 * np.sin(2 * np.pi * 440 * time_s) * ((time_s >= 2) & (time_s < 3))
+    frame = av.AudioFrame.from_ndarray(np.tile(tone, (2, 1)).astype("f4"), "fltp", "stereo")
+    frame.rate, frame.pts = RATE_HZ, 0
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(CODECS[path.suffix[1:]], RATE_HZ)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+@pytest.mark.parametrize("start_s", [0, 1.5])
+@pytest.mark.parametrize("suffix", CODECS)
+def test_every_format_keeps_time_and_level(tmp_path, suffix, start_s):
+    samples = decode(write_burst(tmp_path / f"a.{suffix}"), rate_hz=16_000, start_s=start_s).samples
+    loud = np.flatnonzero(np.abs(samples) > 0.25)
+    assert start_s + loud[0] / 16_000 == pytest.approx(2, abs=0.003)
+    assert samples[loud[0] : loud[-1]].std() == pytest.approx(0.5 / np.sqrt(2), rel=0.05)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "m4a", "webm"])
+def test_truncated_audio_is_refused(tmp_path, suffix):
+    path = write_burst(tmp_path / f"a.{suffix}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    with pytest.raises(InputError, match="truncated"):
+        decode(path)
+
+
+def test_a_playlist_is_not_followed(tmp_path):
+    write_burst(tmp_path / "private.wav")
+    (tmp_path / "a.mp3").write_text("ffconcat version 1.0\nfile private.wav\n")
+    with pytest.raises(InputError, match="not audio"):
+        decode(tmp_path / "a.mp3")
+
+
+def test_more_than_six_hours_is_refused(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(7 * 3600 * 10), 10)
+    with pytest.raises(InputError, match="limit of 360 minutes"):
+        decode(tmp_path / "a.wav")

@@ -1,0 +1,94 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import drag, select, settle, visit
+from tests.studies import dashboard, query, wait_until
+
+FIRST_TAKE = "FROM syllables WHERE recording = 'a' AND repetition = 1 ORDER BY onset_s"
+
+
+@pytest.fixture
+def editor(page, study):
+    with dashboard(study.root) as url:
+        visit(page, f"{url}/editor")
+        yield page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def test_dragging_an_onset_changes_the_figures_and_undo_restores_them(editor, study):
+    before = query(study.root, FIRST_TAKE)
+    drag(editor, editor.locator(".mark.syllable").nth(2), 20)
+    expect(editor.locator(".mark.corrected")).to_have_count(2)
+    after = query(study.root, FIRST_TAKE)
+    moved_s = 20 * 8 / editor.locator(".timeline").bounding_box()["width"]
+    assert after["onset_s"][2] - before["onset_s"][2] == pytest.approx(moved_s, abs=0.005)
+    assert after["duration_s"][1] - before["duration_s"][1] == pytest.approx(moved_s, abs=0.005)
+    shown = editor.get_by_test_id("glide-cell-4-2")
+    expect(shown).to_have_text(str(round(after["deviation_beats"][2], 3)))
+
+    press(editor, "Undo")
+    expect(editor.locator(".mark.corrected")).to_have_count(0)
+    assert query(study.root, FIRST_TAKE).equals(before)
+
+
+def test_delete_add_relabel_sam_and_tonic(editor, study):
+    def positions():
+        return query(study.root, FIRST_TAKE)["position"].to_list()
+
+    syllables = editor.locator(".mark.syllable")
+    box, count = syllables.nth(3).bounding_box(), syllables.count()
+    syllables.nth(3).click()
+    press(editor, "Delete")
+    expect(syllables).to_have_count(count - 1)
+    syllables.nth(3).click()
+    press(editor, "Delete")
+    expect(syllables).to_have_count(count - 2)
+    assert positions() == [1, 2, 3, 6, 7, 8, 9, 10]
+
+    select(editor, "Syllable (line.position)", "Pa 1.5")
+    settle(editor)
+    editor.mouse.click(box["x"] + 7, box["y"] + 50)
+    press(editor, "Add syllable")
+    expect(syllables).to_have_count(count - 1)
+    assert positions() == [1, 2, 3, 5, 6, 7, 8, 9, 10]
+    syllables.nth(3).click()
+    expect(editor.get_by_role("button", name="Relabel")).to_be_enabled()
+    select(editor, "Syllable (line.position)", "A 1.4")
+    press(editor, "Relabel")
+    expect(syllables.nth(3)).to_have_text("A")
+
+    drag(editor, editor.locator(".mark.sam").first, 10)
+    expect(editor.locator(".mark.sam.corrected").first).to_be_visible()
+    editor.get_by_role("spinbutton", name="Tonic").fill("151")
+    press(editor, "Save tonic")
+    expect(editor.get_by_text("The tonic is corrected")).to_be_visible()
+    assert query(study.root, "FROM recordings WHERE recording = 'a'")["tonic_hz"][0] == 151
+
+
+def test_adding_by_upload_and_microphone(page, study):
+    def analysed():
+        return set(query(study.root, "FROM recordings WHERE status = 'ok'")["recording"])
+
+    with dashboard(study.root) as url:
+        visit(page, f"{url}/add")
+        page.locator("input[type=file]").set_input_files(study.root / "a.wav")
+        expect(page.get_by_test_id("stFileChipDeleteBtn")).to_be_visible()
+        press(page, "Add and analyse")
+        expect(page.get_by_text("already a recording named")).to_be_visible()
+        page.get_by_role("textbox", name="Name").fill("../mine")
+        press(page, "Add and analyse")
+        wait_until(lambda: "../mine" in analysed())
+
+        visit(page, f"{url}/add")
+        page.get_by_role("textbox", name="Name").fill("live")
+        page.get_by_role("textbox", name="Name").blur()
+        page.get_by_role("button", name="Record", exact=True).click()
+        expect(page.get_by_test_id("stAudioInputWaveformTimeCode")).not_to_have_text("00:00")
+        press(page, "Stop recording")
+        expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+        press(page, "Add and analyse")
+        wait_until(lambda: "live" in analysed())
+    assert len(list((study.corrections / "audio").iterdir())) == 2
