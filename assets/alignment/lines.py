@@ -54,7 +54,9 @@ def find_syllables(
     if voiced.sum() < FEWEST_VOICED:
         return tabulate([], bandish, features, checked)
     place = places(beats, bandish.tala.matras, len(cents))
-    reader = _Reader(weigh(features, voiced), cents, place, bandish.tala.matras, checked)
+    reader = _Reader(
+        weigh(features, voiced), cents, place, bandish.tala.matras, checked, _spans(voiced)
+    )
 
     # Another gharana's tune, or a wrong tonic, leaves the words to go by.
     words_only = [[replace(syllable, notes=()) for syllable in line] for line in bandish.lines]
@@ -74,33 +76,34 @@ class _Reader:
     place: Scores
     cycle_matras: int
     checked: pl.DataFrame
+    spans: list[slice]
 
     def surest(self, lines: Lines) -> list[Phrase]:
-        """The best phrases of a first reading, in the spans where they beat chance.
-
-        The lines backwards have the same sounds and swars, so they show what chance can do.
-        """
-        phrases = self.read(lines)
-        decoys = replace(self, checked=SCHEMA.to_frame()).read([line[::-1] for line in lines])
-        surest = []
-        for span in _spans(np.isfinite(self.cents)):
+        """The best phrases of a first reading, in the spans where the bandish is sung."""
+        phrases, surest = self.read(lines), []
+        for span in self.spans:
             here = [phrase for phrase in phrases if phrase.starts_in(span)]
-            gains = [phrase.gain for phrase in here if phrase.gain > 0]
-            chance = max(hypot(*(d.gain for d in decoys if d.starts_in(span))), _LEAST_CHANCE)
-            sung = hypot(*gains) > _CHANCE_FACTOR * chance + _CHANCE_MARGIN
-            surest += [p for p in here if p.pinned or (sung and p.gain > _SURE_SHARE * max(gains))]
+            if any(phrase.pinned for phrase in here) or self._beats_chance(here, lines, span):
+                least = _SURE_SHARE * max(phrase.gain for phrase in here)
+                surest += [phrase for phrase in here if phrase.pinned or phrase.gain > least]
         return surest
+
+    def _beats_chance(self, phrases: list[Phrase], lines: Lines, span: slice) -> bool:
+        """The lines backwards have the same sounds and swars, so they show what chance can do."""
+        unaided = replace(self, checked=SCHEMA.to_frame(), spans=[span])
+        decoys = unaided.read([line[::-1] for line in lines])
+        chance = max(hypot(*(decoy.gain for decoy in decoys)), _LEAST_CHANCE)
+        return hypot(*(p.gain for p in phrases)) > _CHANCE_FACTOR * chance + _CHANCE_MARGIN
 
     def read(
         self, lines: Lines, known: Sequence[Phrase] = (), *, margins: bool = False
     ) -> list[Phrase]:
         """Decode the recording, having learnt its sounds, tune and tempo from `known`."""
-        voiced = np.isfinite(self.cents)
         found = [one for phrase in known for one in phrase.syllables]
-        evidence = adapt(self.evidence, found, voiced) if found else self.evidence
+        evidence = adapt(self.evidence, found, np.isfinite(self.cents)) if found else self.evidence
         melody = Melody(self.cents, found)
         phrases = []
-        for span in _spans(voiced):
+        for span in self.spans:
             metre = Metre(self.place, self.cycle_matras, span, known)
             expect = partial(self._expect, melody, metre, span)
             phrases += find_phrases(evidence, lines, expect, span, margins=margins)

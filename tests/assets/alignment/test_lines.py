@@ -33,10 +33,13 @@ def errors_s(found, truth):
     return (found["onset_s"] - truth["onset_s"]).to_numpy()
 
 
-def f_measure(found, truth):
+def hits(found, truth):
     pairs = found.join(truth, ["line", "position"])
-    hits = ((pairs["onset_s"] - pairs["onset_s_right"]).abs() < 0.05).sum()
-    return 2 * hits / (len(found) + len(truth))
+    return ((pairs["onset_s"] - pairs["onset_s_right"]).abs() < 0.05).sum()
+
+
+def f_measure(found, truth):
+    return 2 * hits(found, truth) / (len(found) + len(truth))
 
 
 def test_finds_and_numbers_every_repetition(found, heard):
@@ -122,3 +125,11 @@ def test_long_recordings_are_decoded_in_parts(heard, bandish, monkeypatch):
     assert max(span.stop - span.start for span in spans) <= 3000
     found = find_syllables(heard.features, bandish, heard.cents, heard.beats)
     assert f_measure(found, heard.truth) > 0.9
+
+
+def test_one_checked_line_finds_most_of_its_repetitions_where_the_model_hears_nothing(heard, bandish):
+    deaf = replace(heard.features, sounds=np.full_like(heard.features.sounds, 1e-4))
+    cents = heard.cents + 500
+    assert find_syllables(deaf, bandish, cents, heard.beats).is_empty()
+    found = find_syllables(deaf, bandish, cents, heard.beats, heard.truth.head(16))
+    assert hits(found.filter(line=2, checked=False), heard.truth) >= 24  # of 32
