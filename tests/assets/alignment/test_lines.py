@@ -127,7 +127,9 @@ def test_long_recordings_are_decoded_in_parts(heard, bandish, monkeypatch):
     assert f_measure(found, heard.truth) > 0.9
 
 
-def test_one_checked_line_finds_most_of_its_repetitions_where_the_model_hears_nothing(heard, bandish):
+def test_one_checked_line_finds_most_of_its_repetitions_where_the_model_hears_nothing(
+    heard, bandish
+):
     deaf = replace(heard.features, sounds=np.full_like(heard.features.sounds, 1e-4))
     cents = heard.cents + 500
     assert find_syllables(deaf, bandish, cents, heard.beats).is_empty()
