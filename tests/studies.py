@@ -55,7 +55,9 @@ def list_recordings(root, rows):
 
 def copy_study(source, target):
     """Writable, whatever the source was."""
-    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    # Reading SQLite files that this process has open would drop its locks on them.
+    skip = shutil.ignore_patterns("dagster")
+    shutil.copytree(source, target, False, skip, shutil.copyfile, dirs_exist_ok=True)
     for folder in (target, *target.rglob("*/")):
         folder.chmod(0o755)
     return target
@@ -80,7 +82,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, timeout_s=180):
+def wait_until(condition, timeout_s=120):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"

@@ -21,6 +21,8 @@ SHEET_SUFFIXES = (".csv", ".xlsx", ".tsv", ".txt")
 MAX_FILE_MB = 20
 # Commas come last because they also serve as decimal marks.
 _SEPARATORS = "\t;|,"
+# Only where a different decimal mark follows, since 1,250 alone may be one and a quarter.
+_THOUSANDS = re.compile(r"\d{1,3}([,.\s])\d{3}(?!\1)[.,]\d+")
 
 
 class Row(NamedTuple):
@@ -70,6 +72,8 @@ def column_name(cell: str) -> str:
 
 def parse_number(cell: str) -> float | None:
     """A finite number with a decimal point or comma, or None."""
+    if grouped := _THOUSANDS.fullmatch(cell):
+        cell = cell.replace(grouped[1], "")
     try:
         number = float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:

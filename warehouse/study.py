@@ -13,6 +13,7 @@ from warehouse.sheets import SHEET_SUFFIXES, Row, column_name, read_rows
 
 MAX_RECORDINGS = 50_000
 MAX_ID_CHARACTERS = 200
+_BLANK = ("na", "n/a", "#n/a", "nan", "null", "-")  # as R, pandas and people leave a cell empty
 _SOURCE_COLUMNS = ("audio", "vocals", "pitch", "contours")
 
 
@@ -145,6 +146,7 @@ def read_listings(path: Path) -> Iterator[Listing]:
             raise InputError(path, fault, row.number)
         if row.cells != header.cells:
             cells = {name: row.cell(column) for column, name in enumerate(names) if name}
+            cells |= {name: "" for name in COLUMNS[2:] if cells.get(name, "").lower() in _BLANK}
             source = next(filter(None, map(cells.get, _SOURCE_COLUMNS)), "")
             recording = cells.get("recording") or PureWindowsPath(source).stem
             yield Listing(recording, cells, path, row.number)

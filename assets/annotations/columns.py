@@ -22,7 +22,7 @@ def numeric_rows(path: Path, max_mb: int = MAX_FILE_MB) -> tuple[Row | None, lis
     rows = [
         Row(row.number, row.cells[0].split()) if len(row.cells) == 1 else row
         for row in read_rows(path, max_mb)
-        if not row.cells[0].startswith(("\\", "#"))  # Audacity's frequency rows; comments
+        if not row.cells[0].startswith(("\\", "# "))  # Audacity's frequency rows; comments
     ]
     first = next((i for i, row in enumerate(rows) if any(map(_is_time, row.cells[:3]))), len(rows))
     return rows[first - 1] if first else None, rows[first:]

@@ -34,8 +34,8 @@ def read_pitch_hz(
         fault = f"runs to {times_s[-1]:g} in steps of {step_s:g}, which does not fit the recording"
         raise InputError(path, f"{fault}. Times must be seconds")
     sung = hz[hz > 0]
-    if len(sung) and (np.median(sung) < _MIN_MEDIAN_HZ or np.median(sung) > _MAX_HZ):
-        raise InputError(path, "its second column is not a pitch in Hz")
+    if not len(sung) or not _MIN_MEDIAN_HZ <= np.median(sung) <= _MAX_HZ:
+        raise InputError(path, "its second column holds no pitch in Hz")
 
     length_s = duration_s or min(end_s or np.inf, times_s[-1] + FRAME_S) - start_s
     frames_s = start_s + np.arange(max(int(np.ceil(length_s / FRAME_S - 1e-6)), 0)) * FRAME_S

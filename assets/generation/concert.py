@@ -46,10 +46,11 @@ def perform(bandish: Bandish, habits: Habits, lines: Sequence[int], *, seed: int
     matra_s = 60 / habits.matras_per_min
     takes: list[list[Sung]] = []
     free_at = 0.0
+    timings = {number: _timing(bandish.lines[number - 1], habits) for number in set(lines)}
     for number in lines:
         line = bandish.lines[number - 1]
         freedom = _freedom(line, habits)
-        deviations = _timing(freedom, habits).draw(line, rng)
+        deviations = timings[number].draw(rng)
         earliest = max(free_at - line[0].start, 0)
         sam = np.ceil(earliest / cycle) * cycle
         if takes and (sam + line[0].start + deviations[0]) * matra_s < takes[-1][-1].onset_s + 0.15:
@@ -102,11 +103,12 @@ def _freedom(line: Sequence[Syllable], habits: Habits) -> Floats:
     return 0.25 + 0.75 * np.exp(-(((place - habits.freest_at) / 0.25) ** 2))
 
 
-def _timing(freedom: Floats, habits: Habits) -> Timing:
+def _timing(line: Sequence[Syllable], habits: Habits) -> Timing:
+    freedom = _freedom(line, habits)
     apart = np.abs(np.subtract.outer(*[np.arange(len(freedom))] * 2))
     spread = habits.spread_matras * freedom
     covariance = np.outer(spread, spread) * _NEIGHBOUR_CORRELATION**apart
-    return Timing(habits.lag_matras * freedom, covariance)
+    return Timing(line, habits.lag_matras * freedom, covariance)
 
 
 def _ornamented(syllable: Syllable, raga: Raga, habits: Habits, rng: np.random.Generator) -> Floats:

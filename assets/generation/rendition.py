@@ -11,9 +11,9 @@ from assets.notation.bandish import Syllable
 
 Floats = NDArray[np.float64]
 
-_MIN_MEAN_GAP_MATRAS = 0.05
-# A log-normal this far from zero is as good as normal, so the first onset needs no special case.
-_FIRST_ONSET_OFFSET_MATRAS = 100.0
+_MIN_GAP_MATRAS = 0.15
+_CALIBRATION_DRAWS = 4000
+_CALIBRATION_ROUNDS = 30
 
 
 @dataclass(frozen=True)
@@ -27,39 +27,40 @@ class Sung:
         return self.onset_s + len(self.cents) * FRAME_S
 
 
-@dataclass(frozen=True)
 class Timing:
-    """Mean and covariance of a line's deviations, in matras."""
+    """Deviations in matras, with a given mean and covariance, that keep a line in order.
 
-    mean: Floats
-    covariance: Floats
+    Putting normal draws in order shifts their means and spreads, so the normal's own are adjusted
+    until the ordered draws have the wanted ones.
+    """
+
+    def __init__(self, line: Sequence[Syllable], mean: Floats, covariance: Floats) -> None:
+        self._starts = np.array([syllable.start for syllable in line])
+        closest = np.clip(np.diff(self._starts + mean) / 2, 0.01, _MIN_GAP_MATRAS)
+        self._room = np.r_[0, np.cumsum(closest)]
+        values, vectors = np.linalg.eigh(covariance)
+        self._centre, self._factor = mean.copy(), vectors * np.sqrt(np.maximum(values, 0))
+        sd = np.sqrt(np.diag(covariance))
+        noise = np.random.default_rng(0).standard_normal((_CALIBRATION_DRAWS, len(line)))
+        for _ in range(_CALIBRATION_ROUNDS):
+            drawn = self._ordered(noise)
+            self._centre += mean - drawn.mean(axis=0)
+            self._factor *= np.clip(sd / (drawn.std(axis=0) + 1e-12), 0.8, 1.1)[:, None]
 
     @classmethod
-    def of_takes(cls, deviations: Floats) -> "Timing":
+    def of_takes(cls, line: Sequence[Syllable], deviations: Floats) -> "Timing":
         """From takes by syllables, with NaN where a take left a syllable out."""
         counts = np.isfinite(deviations).sum(axis=0)
         mean = np.nansum(deviations, axis=0) / np.maximum(counts, 1)
         scaled = np.nan_to_num(deviations - mean) / np.sqrt(np.maximum(counts - 1, 1))
-        return cls(mean, scaled.T @ scaled)
+        return cls(line, mean, scaled.T @ scaled)
 
-    def draw(self, line: Sequence[Syllable], rng: np.random.Generator) -> Floats:
-        """Deviations with this mean and covariance, which never put syllables out of order.
+    def draw(self, rng: np.random.Generator) -> Floats:
+        return self._ordered(rng.standard_normal(len(self._starts)))
 
-        Sorting or rejecting normal draws would bias both. The gaps between onsets are drawn
-        instead, from the log-normal with the same moments, and a log-normal is always positive.
-        """
-        starts = np.array([syllable.start for syllable in line]) + _FIRST_ONSET_OFFSET_MATRAS
-        to_gaps = np.eye(len(line)) - np.eye(len(line), k=-1)
-        gap_mean = np.maximum(to_gaps @ (starts + self.mean), _MIN_MEAN_GAP_MATRAS)
-        relative = to_gaps @ self.covariance @ to_gaps.T / np.outer(gap_mean, gap_mean)
-        log_covariance = np.log1p(np.maximum(relative, -0.9))
-        # Few takes give a matrix that is slightly indefinite; keep its variances exact.
-        values, vectors = np.linalg.eigh(log_covariance)
-        factor = vectors * np.sqrt(np.maximum(values, 0))
-        log_variance = np.maximum(np.diag(log_covariance), 0)
-        factor *= np.sqrt(log_variance / np.maximum((factor**2).sum(axis=1), 1e-300))[:, None]
-        gaps = gap_mean * np.exp(factor @ rng.standard_normal(len(line)) - log_variance / 2)
-        return np.cumsum(gaps) - starts
+    def _ordered(self, noise: Floats) -> Floats:
+        onsets = self._starts + self._centre + noise @ self._factor.T
+        return np.sort(onsets - self._room) + self._room - self._starts
 
 
 def canonical_cents(syllable: Syllable, frames: int = 40) -> Floats:

@@ -35,7 +35,7 @@ class Style:
 
     def rendition(self, seed: int) -> list[Sung]:
         rng = np.random.default_rng(seed)
-        deviations = self.timing.draw(self.line, rng) if self.timing else np.zeros(len(self.line))
+        deviations = self.timing.draw(rng) if self.timing else np.zeros(len(self.line))
         return self._sung(deviations, [takes[rng.integers(len(takes))] for takes in self.shapes])
 
     def record(self, sung: list[Sung]) -> Sound:
@@ -85,4 +85,4 @@ def _timing(takes: pl.DataFrame, line: tuple[Syllable, ...]) -> Timing | None:
     rows = takes["repetition"].rank("dense").to_numpy() - 1
     deviations = np.full((rows.max() + 1, len(line)), np.nan)
     deviations[rows, takes["position"].to_numpy() - 1] = takes["deviation_beats"].to_numpy()
-    return Timing.of_takes(deviations)
+    return Timing.of_takes(line, deviations)

@@ -16,8 +16,10 @@ def test_from_a_heat_map_cell_to_the_sound_of_a_take(page, demo_url, demo_study)
     leaf = marks(page, "dendrogram", "symbol").first
     repetition = int(leaf.get_attribute("aria-label").partition("name: ")[2].partition(";")[0])
     leaf.click()
-    sql = f"FROM syllables WHERE recording = 'florid-ja-ja-re' AND position = 3 AND repetition = {repetition}"
-    assert playing_s(page) == pytest.approx(query(demo_study, sql)["duration_s"][0], abs=0.002)
+    takes = query(demo_study, "FROM syllables WHERE recording = 'florid-ja-ja-re' AND position = 3")
+    assert playing_s(page) == pytest.approx(
+        takes.filter(repetition=repetition)["duration_s"][0], abs=0.002
+    )
 
     visit(page, page.url)
     expect(page.get_by_role("combobox", name="Performance")).to_have_value("Synthetic Florid")

@@ -93,7 +93,8 @@ def test_a_file_that_is_still_being_copied_is_left_alone(study):
         context = dg.build_sensor_context(
             open_instance(study), definitions=study_definitions(study)
         )
-        requests = study_sensor(study).evaluate_tick(context).run_requests
+        result = study_sensor(study)(context)
+        requests = [] if isinstance(result, dg.SkipReason) else result
         return [request.partition_key for request in requests if request.job_name == "analyse"]
 
     drop_in(study)

@@ -20,7 +20,8 @@ MINE = """
 @contextmanager
 def notebook(path, *, read_only, sql="SELECT 1"):
     """Another process with the file open, which is killed without closing it."""
-    code = f"import duckdb; c = duckdb.connect({str(path)!r}, {read_only}); c.execute({sql!r}); print(flush=True); input()"
+    code = f"import duckdb; c = duckdb.connect({str(path)!r}, {read_only}); c.execute({sql!r})"
+    code += "; print(flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:

@@ -40,8 +40,9 @@ def test_generate_is_seeded_and_spares_the_studys_audio(study, tmp_path):
 def test_the_demos_habits_are_found_in_its_audio(demo_study):
     rows = query(
         demo_study,
-        "SELECT artist, avg(timing_mean) AS lag, avg(nlss_mean) AS nlss FROM variability GROUP BY 1",
+        "SELECT artist, avg(timing_mean) AS late, avg(nlss_mean) AS nlss "
+        "FROM variability GROUP BY 1",
     )
     assert set(rows["artist"]) == {f"Synthetic {name}" for name in SINGERS}
-    assert rows.sort("lag")["artist"][0] == "Synthetic Eager"
+    assert rows.sort("late")["artist"][0] == "Synthetic Eager"
     assert rows.sort("nlss")["artist"][0] == "Synthetic Strict"

@@ -18,7 +18,12 @@ from assets.survey import state_of
 from tests.studies import list_recordings, sing_into
 from warehouse.study import Study
 
-JHAPTAAL = "raga,Bhupali\ntala,Jhaptaal\n9,10,1,2,3,4,5,6,7,8\nS,R,G,-,P,D,P,G,R,\nko,ya,li,s,bo,le,ban,me,re,\n"
+JHAPTAAL = """raga,Bhupali
+tala,Jhaptaal
+9,10,1,2,3,4,5,6,7,8
+S,R,G,-,P,D,P,G,R,
+ko,ya,li,s,bo,le,ban,me,re,
+"""
 FIGURES = ["line", "position", "n", "timing_mean", "timing_sd", "nlss_mean", "cluster_count"]
 
 
