@@ -4,9 +4,7 @@ Each row of the study has only `audio` and `bandish`. The concerts are synthetic
 used for tuning. `--baseline` adds Whisper and CTC, which takes several minutes.
 """
 
-import io
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,9 +15,11 @@ import polars as pl
 from assets.notation.read import read_bandish
 from assets.notation.repertoire import load_repertoire
 from assets.syllables.matching import match_labels
-from benchmarks.mixes import DATA, load, show
+from benchmarks.harness import timed
+from benchmarks.mixes import load
+from benchmarks.report import DATA, show
+from tests.studies import query
 
-KHAYAL = [sys.executable, "-P", "-m", "orchestration.cli.main"]
 SYLLABLE = ["line", "position"]
 TOLERANCE_S = 0.05
 
@@ -31,9 +31,9 @@ def main() -> None:
         study = Path(folder)
         shutil.copytree(DATA / "concerts/audio", study / "audio", copy_function=shutil.copyfile)
         write_study(study, concerts)
-        subprocess.run([*KHAYAL, "run", study], check=True)
+        timed("run", study)
         found, spreads, recordings = (
-            query(study, t) for t in ("syllables", "variability", "recordings")
+            query(study, f"FROM {t}") for t in ("syllables", "variability", "recordings")
         )
 
     true_spreads = truth.group_by("recording", *SYLLABLE).agg(true=pl.col("deviation_beats").std())
@@ -68,11 +68,6 @@ def main() -> None:
 def write_study(study: Path, recordings: pl.DataFrame) -> None:
     shutil.copytree(DATA / "concerts/notation", study / "notation", copy_function=shutil.copyfile)
     recordings.write_csv(study / "recordings.csv")
-
-
-def query(study: Path, table: str) -> pl.DataFrame:
-    text = subprocess.check_output([*KHAYAL, "sql", study, f"FROM {table}", "--csv"])
-    return pl.read_csv(io.BytesIO(text), infer_schema_length=None)
 
 
 def paired(found: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:

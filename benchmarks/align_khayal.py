@@ -20,7 +20,8 @@ from assets.notation.repertoire import load_repertoire
 from assets.pitch.track import track_pitch
 from benchmarks.align_baseline import CTC
 from benchmarks.align_concerts import f_measure
-from benchmarks.mixes import DATA, load, show
+from benchmarks.mixes import load
+from benchmarks.report import DATA, show
 
 # Model-transcribed from the clip. Its swars and matras are not known, so none are given.
 _BAHAR_WORDS = "sa gha na gha na phu li aa ma raa i"

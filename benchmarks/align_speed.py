@@ -4,23 +4,23 @@ The concert is c4 over and over, 10 minutes by default. Khayal's figures include
 tonic, tala and publishing. The baseline's are scaled up from one minute, without loading models.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import psutil
 import soundfile
 
 from assets.audio.decode import ANALYSIS_RATE_HZ, decode
 from assets.notation.read import read_bandish
 from assets.notation.repertoire import load_repertoire
-from benchmarks.align_concerts import KHAYAL, f_measure, query, write_study
-from benchmarks.mixes import DATA, load, show
+from benchmarks.align_concerts import f_measure, write_study
+from benchmarks.harness import timed
+from benchmarks.mixes import load
+from benchmarks.report import DATA, show
+from tests.studies import query
 
 _AUDIO = "concerts/audio/c4.mp3"
 _SAMPLE_S = 60
@@ -31,8 +31,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder)
         truth = _write_concert(study, duration_s)
-        wall_s, cpu_s, peak_bytes = _watch([*KHAYAL, "run", folder])
-        accuracy = f_measure(query(study, "syllables"), truth)
+        cost = timed("run", study)
+        accuracy = f_measure(query(study, "FROM syllables"), truth)
+    wall_s, cpu_s = cost.seconds, cost.cpu_s
     slow_wall_s, slow_cpu_s = _baseline_pace() * duration_s
     show(
         f"A concert of {duration_s / 60:g} minutes",
@@ -42,7 +43,7 @@ def main() -> None:
             {"route": "times faster", "wall s": slow_wall_s / wall_s, "CPU s": slow_cpu_s / cpu_s},
         ],
     )
-    print(f"\nPeak memory of all processes {peak_bytes / 1e9:.2f} GB; F at 50 ms {accuracy:.3f}")
+    print(f"\nPeak memory of all processes {cost.peak_mb / 1e3:.2f} GB; F at 50 ms {accuracy:.3f}")
 
 
 def _write_concert(study: Path, duration_s: float) -> pl.DataFrame:
@@ -55,21 +56,6 @@ def _write_concert(study: Path, duration_s: float) -> pl.DataFrame:
     starts_s = np.arange(0, duration_s, once.duration_s)
     copies = (truth.with_columns(pl.col("onset_s") + start_s) for start_s in starts_s)
     return pl.concat(copies).filter(pl.col("onset_s") < duration_s)
-
-
-def _watch(command: list[str]) -> tuple[float, float, int]:
-    """Wall seconds, CPU seconds and peak resident bytes, with child processes."""
-    started_s, peak_bytes, cpu_s = time.perf_counter(), 0, {}
-    process = psutil.Popen(command)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak_bytes = max(peak_bytes, sum(member.memory_info().rss for member in family))
-            cpu_s |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-        time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - started_s, sum(cpu_s.values()), peak_bytes
 
 
 def _baseline_pace() -> np.ndarray:

@@ -12,7 +12,8 @@ from assets.annotations.marks import Mark
 from assets.audio.decode import ANALYSIS_RATE_HZ
 from assets.frames import FRAME_S
 from benchmarks.align_baseline import CTC, force_align
-from benchmarks.mixes import DATA, load, show
+from benchmarks.mixes import load
+from benchmarks.report import DATA, show
 
 TUNING_SONGS = ("Gel", "Aksam")
 Errors = dict[str, list[tuple[str, float]]]  # by method: the clip and the error in seconds

@@ -16,7 +16,8 @@ from assets.harmonizer.model.rules import SEVENTHS, TRIADS
 from assets.harmonizer.model.search import shipped_search
 from assets.harmonizer.model.train import nats_per_note
 from assets.harmonizer.parts import BASS, DEFAULT_ADVENTURE, PARTS, SOPRANO, added_parts
-from benchmarks.harmony_data import CPU, DATA, SINGING, choir_for, print_table
+from benchmarks.harmony_data import CPU, SINGING, choir_for
+from benchmarks.report import DATA, print_table
 
 FULL = {
     frozenset((root + step) % 12 for step in shape)

@@ -1,6 +1,5 @@
 """What the harmonizer's benchmarks share."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import torch
@@ -10,8 +9,8 @@ from assets.harmonizer.choir import Choir, harmonize
 from assets.harmonizer.options import Options
 from assets.harmonizer.record import Record
 from assets.harmonizer.source import Source
+from benchmarks.report import DATA
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 SINGING = DATA / "solo-singing"
 CPU = torch.device("cpu")
 
@@ -20,8 +19,3 @@ def choir_for(path: Path, end_s: float) -> tuple[Choir, int]:
     """The default harmonization of a clip's opening, and its sample rate."""
     sound = decode(path, end_s=end_s)
     return harmonize(Source(sound), Record(options=Options()), CPU), sound.rate_hz
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")

@@ -13,7 +13,8 @@ from assets.audio.decode import ANALYSIS_RATE_HZ, decode
 from assets.harmonizer.contour import detect_pitch, hz_to_midi, midi_to_hz, pitch_contour
 from assets.harmonizer.melody import Melody, sung_pitches
 from assets.harmonizer.transcribe import transcribe
-from benchmarks.harmony_data import SINGING, print_table
+from benchmarks.harmony_data import SINGING
+from benchmarks.report import print_table
 
 HALF_S = 16.5
 

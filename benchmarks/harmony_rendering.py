@@ -16,7 +16,8 @@ from assets.harmonizer.parts import PARTS, added_parts
 from assets.harmonizer.record import Record
 from assets.harmonizer.source import Source
 from assets.notation.repertoire import load_repertoire
-from benchmarks.harmony_data import CPU, DATA, SINGING, choir_for, print_table
+from benchmarks.harmony_data import CPU, SINGING, choir_for
+from benchmarks.report import DATA, print_table
 
 RAGAS = (("bhoop-vocals.flac", "Bhupali", 220.0), ("bahar-vocals.flac", "Bahar", 162.28))
 

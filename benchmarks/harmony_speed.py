@@ -1,8 +1,5 @@
 """A harmonizer job's time beside pYIN and WORLD, from a cold start, and as the song grows."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,14 +13,10 @@ from assets.audio.decode import Sound, decode
 from assets.harmonizer.job import run_job
 from assets.harmonizer.options import Options
 from assets.harmonizer.record import Record
-from benchmarks.harmony_data import SINGING, print_table
+from benchmarks.harmony_data import SINGING
+from benchmarks.harness import timed
+from benchmarks.report import print_table
 from benchmarks.world import load_pyworld
-
-# A child's peak memory includes its parent's at the fork, so a small process starts the command.
-_PEAK_KB = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def warm_s(work: Callable[[], object], repeats: int) -> tuple[float, float]:
@@ -50,11 +43,8 @@ def pyin_and_world(sound: Sound) -> None:
 
 
 def cold_run(audio: Path, out: Path) -> list[str]:
-    command = [Path(sys.executable).with_name("khayal"), "harmonize", audio, "--out", out]
-    started, before = time.perf_counter(), sum(os.times()[2:4])
-    printed = subprocess.check_output([sys.executable, "-c", _PEAK_KB, *command], text=True)
-    wall_s, cpu_s = time.perf_counter() - started, sum(os.times()[2:4]) - before
-    return [f"{cpu_s:.1f}", f"{wall_s:.1f}", f"{int(printed.split()[-1]) / 1024:.0f}"]
+    cost = timed("harmonize", audio, "--out", out)
+    return [f"{cost.cpu_s:.1f}", f"{cost.seconds:.1f}", f"{cost.peak_mb:.0f}"]
 
 
 def main() -> None:

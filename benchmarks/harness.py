@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ _RATE_HZ = 44_100
 class Cost:
     seconds: float
     peak_mb: float
+    cpu_s: float = 0.0
 
 
 def resident_mb(process: psutil.Process) -> float:
@@ -42,18 +44,23 @@ def resident_mb(process: psutil.Process) -> float:
 
 def timed(*arguments: object) -> Cost:
     """One `khayal` command, which must succeed."""
-    started, peak_mb = time.perf_counter(), 0.0
+    started, peak_mb, cpu_before_s = time.perf_counter(), 0.0, _children_cpu_s()
     with tempfile.TemporaryFile("w+") as log:
-        process = psutil.Popen([*KHAYAL, *map(str, arguments)], stdout=log, stderr=log)
-        while True:
-            try:
-                exit_code = process.wait(0.05 if time.perf_counter() - started < 3 else 0.25)
-                break
-            except (psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                peak_mb = max(peak_mb, resident_mb(process))
+        process = subprocess.Popen([*KHAYAL, *map(str, arguments)], stdout=log, stderr=log)
+        watched = psutil.Process(process.pid)
+        # Waiting in a thread ends the moment the command does, however rarely memory is read.
+        waiter = threading.Thread(target=process.wait)
+        waiter.start()
+        while waiter.is_alive():
+            peak_mb = max(peak_mb, resident_mb(watched))
+            waiter.join(0.05 if time.perf_counter() - started < 3 else 0.25)
         log.seek(0)
-        assert not exit_code, log.read()
-    return Cost(time.perf_counter() - started, peak_mb)
+        assert not process.returncode, log.read()
+    return Cost(time.perf_counter() - started, peak_mb, _children_cpu_s() - cpu_before_s)
+
+
+def _children_cpu_s() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def concerts(count: int, minutes: float) -> Path:

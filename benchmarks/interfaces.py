@@ -24,7 +24,7 @@ from assets.generation.concert import Habits, perform
 from assets.generation.voice import sing
 from assets.notation.read import study_bandish
 from benchmarks.harness import SCRATCH, Cost, concerts, forget, resident_mb, timed, unannotated
-from benchmarks.mixes import show
+from benchmarks.report import show
 from tests.browser import chromium, new_page, visit
 from tests.studies import KHAYAL, free_port, query, running, wait_until
 from warehouse.study import Study

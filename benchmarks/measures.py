@@ -14,7 +14,7 @@ from assets.expression.nlss import nlss_matrix
 from assets.expression.pairs import pair_matrix
 from assets.notation.read import study_bandish
 from benchmarks.harness import timed
-from benchmarks.mixes import DATA, show
+from benchmarks.report import DATA, show
 from tests.studies import copy_study, query
 from warehouse.study import Study
 

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
-import polars as pl
 import soxr
 from numpy.typing import NDArray
 
 from assets.audio.decode import ANALYSIS_RATE_HZ, Samples, decode
+from benchmarks.report import DATA
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 CONCERTS = ("c1", "c2", "c3", "c4")
 _TANPURA_HZ = 146.8
 # The recorded stroke that stands in for each bol, by how the bol begins.
@@ -65,17 +63,3 @@ def below(voice: Samples, part: Samples, level_db: float) -> Samples:
 
 def _transposed(samples: Samples, ratio: float) -> Samples:
     return soxr.resample(samples, ANALYSIS_RATE_HZ * ratio, ANALYSIS_RATE_HZ)
-
-
-def show(title: str, rows: list[dict[str, object]]) -> None:
-    style = {"tbl_hide_column_data_types": True, "tbl_hide_dataframe_shape": True}
-    with pl.Config(
-        tbl_formatting="ASCII_MARKDOWN",
-        tbl_rows=-1,
-        tbl_cols=-1,
-        tbl_width_chars=200,
-        fmt_str_lengths=60,
-        float_precision=3,
-        **style,
-    ):
-        print(f"\n{title}\n\n{pl.DataFrame(rows)}")

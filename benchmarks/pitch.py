@@ -1,9 +1,6 @@
 """The voice's pitch in a mix, beside raw SwiftF0: `python -m benchmarks.pitch`."""
 
-import io
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -20,7 +17,10 @@ from assets.notation.repertoire import load_repertoire
 from assets.pitch.melody import Curve
 from assets.pitch.track import track_pitch
 from assets.pitch.voicing import Mask
-from benchmarks.mixes import CONCERTS, DATA, below, load, show, tabla, tanpura
+from benchmarks.harness import timed
+from benchmarks.mixes import CONCERTS, below, load, tabla, tanpura
+from benchmarks.report import DATA, show
+from tests.studies import query
 
 # None of these was used to choose a threshold.
 VOICES = (
@@ -138,9 +138,8 @@ def _nlss_errors() -> list[dict[str, object]]:
             )
             for source, track in tracks.items()
         ).write_csv(study / "recordings.csv")
-        _khayal("run", folder)
-        query = "SELECT recording, line, position, nlss_mean FROM variability"
-        table = pl.read_csv(io.StringIO(_khayal("sql", folder, query, "--csv")))
+        timed("run", study)
+        table = query(study, "SELECT recording, line, position, nlss_mean FROM variability")
     wide = table.with_columns(
         recording=pl.col("recording").str.head(2), source=pl.col("recording").str.slice(3)
     ).pivot("source", values="nlss_mean")
@@ -154,11 +153,6 @@ def _nlss_errors() -> list[dict[str, object]]:
         }
         for name in TRACKERS
     ]
-
-
-def _khayal(*arguments: str) -> str:
-    command = [str(Path(sys.executable).with_name("khayal")), *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 if __name__ == "__main__":

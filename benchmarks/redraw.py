@@ -8,7 +8,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.harness import concerts, multiplied, timed, unannotated
-from benchmarks.mixes import show
+from benchmarks.report import show
 from tests.browser import chromium, drag, new_page, settle, visit
 from tests.studies import dashboard
 

@@ -5,7 +5,7 @@ import time
 from assets.plan import Plan
 from assets.survey import state_of
 from benchmarks.harness import concerts, multiplied, timed
-from benchmarks.mixes import show
+from benchmarks.report import show
 from orchestration.materialize import materialize
 from warehouse.study import Study
 

@@ -15,7 +15,8 @@ from assets.beats.grid import divide_marks
 from assets.beats.track import track_beats
 from assets.notation.repertoire import load_repertoire
 from assets.notation.tala import Tala
-from benchmarks.mixes import CONCERTS, DATA, below, load, show, tabla, tanpura
+from benchmarks.mixes import CONCERTS, below, load, tabla, tanpura
+from benchmarks.report import DATA, show
 
 TOLERANCE_S = 0.07
 # Matras a minute. Neither these tempi nor this seed was used in development.

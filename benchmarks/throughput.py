@@ -16,7 +16,7 @@ from assets.annotations.textgrid import read_tiers
 from assets.audio.decode import ANALYSIS_RATE_HZ, decode
 from assets.cores import default_workers
 from benchmarks.harness import concerts, forget, timed
-from benchmarks.mixes import show
+from benchmarks.report import show
 
 _SAMPLE_S = 60
 

@@ -12,7 +12,8 @@ from assets.notation.read import read_bandish
 from assets.notation.repertoire import load_repertoire
 from assets.pitch.tonic import estimate_tonic
 from assets.pitch.track import PitchTrack, track_pitch
-from benchmarks.mixes import DATA, load, show
+from benchmarks.mixes import load
+from benchmarks.report import DATA, show
 
 EXCERPT_S = 10
 

@@ -58,7 +58,7 @@ def _in_pool(study: Study, stale: Mapping[str, Sequence[str]], workers: int) -> 
             child.kill()
         raise
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(cancel_futures=True)
 
 
 def _follow_parent() -> None:

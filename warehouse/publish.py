@@ -24,6 +24,7 @@ from warehouse.study import Study
 Part = tuple[str, str, str]  # recording, table, cache key
 
 _MEMORY_LIMIT = "1GB"
+_BATCH_ROWS = 1_000_000
 # Readers that listed the folder just before a publish can still open what they saw.
 _SNAPSHOTS_KEPT = 2
 _FILLED_FROM_RECORDINGS = ("artist", "raga", "bandish")
@@ -137,7 +138,7 @@ def _insert(
     batch: list[pl.DataFrame] = []
     for count, (recording, key) in enumerate(keys.items(), 1):
         batch.append(cache.table(key, table).with_columns(recording=pl.lit(recording)))
-        if count == len(keys) or len(batch) == 200 or sum(map(len, batch)) > 2_000_000:
+        if count == len(keys) or len(batch) == 200 or sum(map(len, batch)) > _BATCH_ROWS:
             connection.register("incoming", pl.concat(batch, how="diagonal_relaxed"))
             connection.execute(f"INSERT INTO {quoted(table)} BY NAME FROM incoming")
             batch = []

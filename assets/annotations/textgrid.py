@@ -1,5 +1,6 @@
 """Praat TextGrids, read and written by Praat's own code."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import parselmouth
@@ -25,6 +26,13 @@ def read_praat(path: Path, class_name: str, max_mb: int = 20) -> parselmouth.Dat
 
 def read_tiers(path: Path) -> Tiers:
     """Every point, and every interval that has a label."""
+    require_file(path)
+    return {name: list(marks) for name, marks in _parsed(path, path.read_bytes()).items()}
+
+
+@lru_cache(maxsize=8)
+def _parsed(path: Path, _content: bytes) -> Tiers:
+    """Remembered, since Praat answers one interval at a time and several stages read one file."""
     grid = read_praat(path, "TextGrid")
     tiers: Tiers = {}
     for tier in range(1, call(grid, "Get number of tiers") + 1):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from assets.expression.nlss import nlss_matrix
 from assets.expression.pairs import by_syllable, contours_of, shape
 from assets.notation.bandish import Bandish, Syllable
-from assets.syllables.paa import Floats, bin_count, paa
+from assets.syllables.paa import Floats, bin_count, filled, paa
 
 Ints = NDArray[np.intp]
 
@@ -90,7 +90,7 @@ def identify(
 
 def _voiced(contours: pl.DataFrame, bandish: Bandish) -> dict[Syllable, list[Floats]]:
     return {
-        syllable: [c for c in contours_of(takes) if np.isfinite(shape(c, 1)[0])][:_MAX_TAKES]
+        syllable: [c for c in contours_of(takes.head(_MAX_TAKES)) if filled(c) is not None]
         for syllable, takes in by_syllable(contours, bandish)
     }
 

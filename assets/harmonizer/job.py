@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from assets.harmonizer.record import FILES, RECORD, Record, jobs_folder, read_record
 from assets.harmonizer.source import read_source
 from warehouse.errors import InputError, KhayalError
@@ -27,7 +25,7 @@ def run_job(record: Record, *, study: Study | None = None, out: Path | None = No
         _check_destination(out, record)
     folder = jobs_folder(study) / record.job
     # Dagster's pool holds back queued runs only; this holds back the command and the page too.
-    with FileLock(study.state / "locks" / "harmonizer"):
+    with study.lock("harmonizer"):
         for killed in folder.parent.glob(f".*{DRAFT_SUFFIX}"):
             shutil.rmtree(killed)
         try:

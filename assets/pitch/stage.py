@@ -17,7 +17,7 @@ _FOURTH_AND_FIFTH_CENTS = (500, 700)
 
 def cents(upstream: Upstream) -> NDArray[np.float64]:
     """One value per frame from the row's `start`, NaN where silent. List `PITCH`."""
-    return upstream.table(PITCH, "pitch")["cents"].cast(pl.Float64).to_numpy()
+    return upstream.table(PITCH, "pitch")["cents"].to_numpy()
 
 
 def _track_inputs(performance: Performance) -> list[object] | None:
@@ -98,9 +98,11 @@ def _pitch_inputs(performance: Performance) -> list[object] | None:
 def _pitch(performance: Performance, upstream: Upstream) -> Result:
     track = upstream.table(TRACK, "track")
     tonic_hz = upstream.facts(TONIC).get("tonic_hz", np.nan)
-    pitch = track.with_columns(
+    # Rounded well below what can be heard, which lets DuckDB store the table in half the space.
+    pitch = track.cast(pl.Float64).select(
+        pl.col("hz", "confidence").round(2),
         time_s=np.round(performance.recording.start_s + np.arange(len(track)) * FRAME_S, 6),
-        cents=to_cents(track["hz"], tonic_hz).astype(np.float32),
+        cents=to_cents(track["hz"], tonic_hz).round(1),
     )
     return Result({"pitch": pitch.fill_nan(None)})
 

@@ -3,7 +3,6 @@
 Contours are in cents with NaN where the voice is silent; strings are semitones above Sa.
 """
 
-from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -39,14 +38,10 @@ def quantised(cents: Floats, raga: Raga) -> Floats:
 
 def binned(semitones: Floats, bins: int) -> Floats:
     """Each bin's mode, with a tie going to the earliest. Silence counts as a value."""
-    values = np.nan_to_num(semitones, nan=np.inf).tolist()
+    values = np.where(np.isnan(semitones), np.inf, semitones).tolist()
     edges = [index * len(values) // bins for index in range(bins + 1)]
-    modes = np.array(
-        [
-            Counter(values[first : max(last, first + 1)]).most_common(1)[0][0]
-            for first, last in pairwise(edges)
-        ]
-    )
+    parts = (values[first : max(last, first + 1)] for first, last in pairwise(edges))
+    modes = np.array([max(dict.fromkeys(part), key=part.count) for part in parts])
     return np.where(np.isinf(modes), np.nan, modes)
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-_FRAME_S = 0.01
+from assets.frames import FRAME_S
 
 
 def write_f0(path: Path, f0_hz: ArrayLike) -> None:
     """Write one part's pitch, given every 10 ms with 0 or NaN where it is unvoiced."""
     hz = np.nan_to_num(np.asarray(f0_hz, dtype=float))
-    np.savetxt(path, np.column_stack([np.arange(len(hz)) * _FRAME_S, hz]), fmt="%.2f,%.3f")
+    np.savetxt(path, np.column_stack([np.arange(len(hz)) * FRAME_S, hz]), fmt="%.2f,%.3f")
