@@ -38,17 +38,17 @@ class Upstream:
     """The results of the stages that a stage listed as inputs; nothing where one did not apply."""
 
     def __init__(self, cache: Cache, keys: Mapping[Stage, str | None]) -> None:
-        self._cache, self._keys = cache, keys
+        self.cache, self.keys = cache, keys
 
     def has(self, stage: Stage) -> bool:
-        return self._keys.get(stage) is not None
+        return self.keys.get(stage) is not None
 
     def table(self, stage: Stage, name: str) -> pl.DataFrame:
-        key = self._keys[stage]
+        key = self.keys[stage]
         assert key, f"{stage.name} does not apply"
-        return self._cache.table(key, name)
+        return self.cache.table(key, name)
 
     def facts(self, stage: Stage) -> dict[str, Any]:
-        key = self._keys[stage]
-        entry = self._cache.entry(key) if key else None
+        key = self.keys[stage]
+        entry = self.cache.entry(key) if key else None
         return entry.facts if entry else {}

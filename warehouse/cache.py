@@ -4,13 +4,14 @@ import io
 import json
 import time
 import zlib
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from warehouse.digests import content_hash
 from warehouse.errors import KhayalError
 from warehouse.files import write_whole
 from warehouse.study import Study
@@ -66,6 +67,15 @@ class Cache:
             self.discard(key)
             raise DamagedCacheError(f"the cache file {path.name} was damaged; run again")
         return pl.read_parquet(content)
+
+    def remembered(
+        self, name: str, inputs: object, make: Callable[[], pl.DataFrame]
+    ) -> pl.DataFrame:
+        """A table that no stage owns, made only if these inputs have not made it before."""
+        key = f"{name}-{content_hash(inputs)}"
+        if not self.entry(key):
+            self.store(key, Entry(), {name: make()})
+        return self.table(key, name)
 
     def discard(self, key: str) -> None:
         self._path(key, "json").unlink(missing_ok=True)

@@ -83,13 +83,17 @@ def _covers(marked: MarkedBeats, start_s: float, duration_s: float, matras: int)
 def _tracked(performance: Performance, upstream: Upstream, marked: pl.DataFrame) -> pl.DataFrame:
     from assets.beats.track import track_beats
 
-    assert performance.tala
+    tala, stem = performance.tala, performance.recording.tabla
+    assert tala
     start_s = performance.recording.start_s
     anchors = marked.with_columns(pl.col("time_s") - start_s)
-    tracked = track_beats(
-        tabla(performance, upstream),
-        performance.tala,
-        anchors.select("matra", "time_s") if len(anchors) else None,
+    marks = anchors.select("matra", "time_s")
+    # Most corrections move a syllable and no beat, and should not wait for the tracker again.
+    stem_changed_ns = stem and stem.stat().st_mtime_ns
+    tracked = upstream.cache.remembered(
+        "tracked",
+        [BEATS.version, upstream.keys[AUDIO], stem, stem_changed_ns, tala, marks.rows()],
+        lambda: track_beats(tabla(performance, upstream), tala, marks if len(marks) else None),
     )
     if len(tracked) <= len(marked):
         return marked

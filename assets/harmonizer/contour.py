@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from swift_f0 import PitchResult, SwiftF0
 
-from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
+from assets.audio.decode import Samples
 from assets.cores import threads
 from assets.frames import FRAME_S, to_cents, to_hz
 from assets.harmonizer.psola import true_runs
+from assets.pitch.swift import detect
 
 Curve = NDArray[np.float64]
 
@@ -33,13 +34,13 @@ def detect_pitch(samples: Samples) -> PitchResult:
     """SwiftF0's 16 ms frames for audio at the analysis rate."""
     # It takes a low level for silence, and phones often record that quietly.
     gain = np.float32(0.9 / max(samples.max(), -samples.min(), 1e-3))
-    pitch = _detector().detect(samples * gain, ANALYSIS_RATE_HZ)
+    pitch = detect(_detector(), samples * gain)
     sung_hz = pitch.pitch_hz[pitch.confidence >= VOICED]
     if len(sung_hz):
         lowest_hz, highest_hz = np.median(sung_hz) * np.array([1 / _COMPASS, _COMPASS])
         if sung_hz.min() < lowest_hz or sung_hz.max() > highest_hz:
             # Not the voice, but a drone's partial or a squeak. Listen again within its compass.
-            pitch = _detector().detect(samples * gain, ANALYSIS_RATE_HZ, lowest_hz, highest_hz)
+            pitch = detect(_detector(), samples * gain, lowest_hz, highest_hz)
     _trust_held_tones(pitch)
     return pitch
 

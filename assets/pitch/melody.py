@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from swift_f0 import SwiftF0
 
-from assets.audio.decode import ANALYSIS_RATE_HZ, Samples
+from assets.audio.decode import Samples
 from assets.audio.ridge import best_path
 from assets.audio.spectrum import Spectra, bins_hz, blocks, magnitudes
+from assets.pitch.swift import detect
 
 Curve = NDArray[np.float64]
 
@@ -25,7 +26,7 @@ _STEPS_PER_OCTAVE = 60
 _STEPS = np.arange(int(_STEPS_PER_OCTAVE * np.log2(HIGHEST_HZ / LOWEST_HZ)), dtype=np.float32)
 _WINDOW = 1024
 _BINS_HZ = bins_hz(_WINDOW)[: _WINDOW // 4]  # up to 4 kHz
-_BLOCK_FRAMES = 1800  # 29 s: holds some breaths, and with its margins is one SwiftF0 window
+_BLOCK_FRAMES = 1800  # 29 s: holds some breaths
 _MARGIN_FRAMES = 32
 _FEWEST_BREATH_FRAMES = 8
 
@@ -60,7 +61,7 @@ def follow_melody(samples: Samples, threads: int) -> Melody:
 
 
 def _follow_block(samples: Samples, detector: SwiftF0) -> NDArray[np.float64]:
-    heard = detector.detect(samples, ANALYSIS_RATE_HZ, fmin=LOWEST_HZ, fmax=HIGHEST_HZ)
+    heard = detect(detector, samples, fmin=LOWEST_HZ, fmax=HIGHEST_HZ)
     frames = range(len(heard.pitch_hz))
     spectra = magnitudes(samples, frames, hop=HOP, window=_WINDOW)[:, : len(_BINS_HZ)] * _BASS_CUT
     drone = _drone(spectra, heard.confidence)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict
+from functools import partial
 
 import polars as pl
 
@@ -10,8 +11,6 @@ from assets.harmonizer.tables import harmony_tables
 from assets.plan import Plan
 from assets.survey import State
 from assets.syllables.stage import SYLLABLES
-from warehouse.cache import Entry
-from warehouse.digests import content_hash
 from warehouse.errors import InputError, Problem
 from warehouse.publish import Contents
 from warehouse.schema import TABLES
@@ -106,12 +105,13 @@ def _identification(plan: Plan, states: dict[str, State]) -> pl.DataFrame:
         recordings.sort(key=lambda recording: -states[recording].facts["takes_of_line_1"])
         recordings = sorted(recordings[:MAX_PERFORMANCES])
         keys = [states[recording].steps[SYLLABLES].key for recording in recordings]
-        key = f"identification-{content_hash([_IDENTIFICATION_VERSION, keys])}"
-        if not plan.cache.entry(key):
-            contours = [plan.cache.table(key, "contours") for key in keys]
-            plan.cache.store(key, Entry(), {"scores": identify(contours, plan.bandish(name))})
-        scores = plan.cache.table(key, "scores")
+        make = partial(_identify, plan, name, keys)
+        scores = plan.cache.remembered("identification", [_IDENTIFICATION_VERSION, keys], make)
         if not scores.is_empty():
             named = pl.Series("recording", recordings).gather(scores["index"])
             frames.append(scores.drop("index").with_columns(named, bandish=pl.lit(name)))
     return pl.concat(frames) if frames else pl.DataFrame()
+
+
+def _identify(plan: Plan, bandish: str, keys: list[str]) -> pl.DataFrame:
+    return identify([plan.cache.table(key, "contours") for key in keys], plan.bandish(bandish))
