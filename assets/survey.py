@@ -6,6 +6,7 @@ from typing import Any, Literal
 from assets.performance import Performance
 from assets.plan import Plan, Step
 from assets.stage import Stage
+from assets.syllables.stage import SYLLABLES
 from warehouse.errors import InputError, Problem
 
 
@@ -38,6 +39,10 @@ def state_of(plan: Plan, recording: str) -> State:
         return State(None, problems=[plan.study.problem(recording, error)])
     steps = plan.steps(performance)
     problems = [problem for step in steps.values() for problem in plan.problems(performance, step)]
+    if performance.bandish and SYLLABLES not in steps:
+        message = "has no syllables: give it `syllables`, or `audio` to find them in"
+        file = plan.study.relative(performance.recording.listing.file)
+        problems.append(Problem(recording, file, "warning", message))
     return State(performance, steps, list(dict.fromkeys(problems)))
 
 

@@ -1,7 +1,6 @@
 """Materialize whatever is stale, then publish. Dagster loads only if there is work for it."""
 
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 
 from assets.execute import record_crash
@@ -48,7 +47,7 @@ def refresh(
             for recording, state in states.items()
             if state.stale and (only is None or recording in only)
         }
-        with suppress(DamagedCacheError):
+        try:
             if stale:
                 on_progress(0, len(stale))
                 for done, (recording, survived) in enumerate(analyse_all(study, stale, workers), 1):
@@ -66,4 +65,8 @@ def refresh(
             just_published = False
             materialize(study, ["warehouse"])
             just_published = True
+        except DamagedCacheError:  # whatever damaged one file has probably damaged others
+            plan.cache.discard_damaged(
+                s.key for state in states.values() for s in state.steps.values()
+            )
     raise KhayalError("the study's files keep changing; run again once they are copied")

@@ -4,7 +4,8 @@ import io
 import json
 import time
 import zlib
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ class Cache:
         path, entry = self._path(key, f"{name}.parquet"), self.entry(key)
         content = path.read_bytes() if path.exists() else b""
         # Parquet readers do not notice every changed byte.
-        if not entry or zlib.crc32(content) != entry.checksums[name]:
+        if not entry or zlib.crc32(content) != entry.checksums.get(name):
             self.discard(key)
             raise DamagedCacheError(f"the cache file {path.name} was damaged; run again")
         return pl.read_parquet(content)
@@ -76,6 +77,12 @@ class Cache:
         if not self.entry(key):
             self.store(key, Entry(), {name: make()})
         return self.table(key, name)
+
+    def discard_damaged(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            with suppress(DamagedCacheError):
+                for name in (self.entry(key) or Entry()).checksums:
+                    self.table(key, name)
 
     def discard(self, key: str) -> None:
         self._path(key, "json").unlink(missing_ok=True)

@@ -53,4 +53,6 @@ class Warehouse:
 
 
 def _unreadable(error: duckdb.Error) -> KhayalError:
-    return KhayalError(f"cannot read the warehouse; `khayal run` rebuilds it. {error}")
+    return KhayalError(
+        f"cannot read the warehouse. Delete .khayal/published and run `khayal run`. {error}"
+    )
