@@ -19,7 +19,7 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
         float_precision=3,
         **style,
     ):
-        print(f"\n{title}\n\n{pl.DataFrame(rows)}")
+        print("", *filter(None, [title]), pl.DataFrame(rows), sep="\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

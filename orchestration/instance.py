@@ -20,6 +20,7 @@ REDIS_VARIABLE = "KHAYAL_REDIS_URL"
 
 _COMMON = {
     "telemetry": {"enabled": False},
+    "nux": {"enabled": False},  # a sign-up form over the UI
     "compute_logs": {
         "module": "dagster._core.storage.noop_compute_log_manager",
         "class": "NoOpComputeLogManager",
@@ -97,5 +98,6 @@ def _limits(runs: int, start_timeout_s: int) -> dict[str, object]:
             "runs": {"max_concurrent_runs": runs},
             "pools": {"default_limit": 1, "granularity": "run"},
         },
+        "run_queue": {"dequeue_interval_seconds": 1},
         "run_monitoring": {"enabled": True, "start_timeout_seconds": start_timeout_s},
     }

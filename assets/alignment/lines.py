@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from heapq import nlargest
+from itertools import pairwise
 from math import hypot
 
 import numpy as np
@@ -25,6 +26,7 @@ from assets.alignment.metre import Metre, places
 from assets.alignment.table import SCHEMA, tabulate
 from assets.frames import FRAME_S
 from assets.notation.bandish import Bandish, Syllable
+from assets.notation.lyrics import sound_key
 
 _LONGEST_SPAN = 24_000  # frames decoded at once, which bounds the memory
 _SHORTEST_PHRASE = 3
@@ -91,7 +93,7 @@ class _Reader:
     def _beats_chance(self, phrases: list[Phrase], lines: Lines, span: slice) -> bool:
         """The lines backwards have the same sounds and swars, so they show what chance can do."""
         unaided = replace(self, checked=SCHEMA.to_frame(), spans=[span])
-        decoys = unaided.read([line[::-1] for line in lines])
+        decoys = unaided.read([decoy_of(line) for line in lines])
         chance = max(hypot(*(decoy.gain for decoy in decoys)), _LEAST_CHANCE)
         return hypot(*(p.gain for p in phrases)) > _CHANCE_FACTOR * chance + _CHANCE_MARGIN
 
@@ -118,6 +120,14 @@ class _Reader:
             metre.onset_scores(syllable),
             pins=[frame - span.start for frame in frames if span.start <= frame < span.stop],
         )
+
+
+def decoy_of(line: Sequence[Syllable]) -> list[Syllable]:
+    """The line backwards, in leaps if it would otherwise read much the same, as a scale does."""
+    sounds = [sound_key(syllable.text) for syllable in line]
+    steps = set(pairwise(sounds))
+    mirrored = sum(step[::-1] in steps for step in steps) > len(steps) / 3
+    return [*line[::-2], *line[-2::-2]] if mirrored else list(line[::-1])
 
 
 def _convincing(phrases: list[Phrase], good_count: int, lines: Lines) -> list[Phrase]:

@@ -65,7 +65,7 @@ def _against_range(
         return gap, ""
     typically = "typically " if len(own) > 1 else ""
     whom = f"any of the {_takes(len(others))}" if len(others) > 1 else "the one take"
-    amount = f"{abs(gap):.{1 if abs(gap) >= 0.1 else 2}f} matra"
+    amount = f"{abs(gap):.{1 if abs(gap) >= 0.095 else 2}f} matra"
     return gap, f"{typically}{amount} {more if gap > 0 else less} than {whom}"
 
 

@@ -10,7 +10,7 @@ from assets.notation.raga import Raga
 from assets.notation.swar import parse_swars, swar_name
 from assets.syllables.paa import quantised
 from dashboard.charts.axes import BLUE, INK, ORANGE, colours, sargam_axis
-from dashboard.charts.figure import Figure, Layers, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, clickable, pick, rows, template
 
 _SHAPE_POINTS = 40
 _MAX_SHAPES = 80
@@ -151,10 +151,11 @@ def _shapes(raga: Raga, title: str) -> alt.Chart:
 def _paa_strings() -> Layers:
     base = rows().encode(
         alt.X("bin:O", title="Bin", axis=alt.Axis(labelAngle=0)),
-        alt.Y("repetition:O", title="Repetition"),
+        alt.Y("repetition:O", title="Repetition", axis=alt.Axis(labelOverlap=False)),
     )
-    colour = alt.Color("semitones:Q", scale=alt.Scale(scheme="cividis"), legend=None)
-    return alt.layer(
-        base.mark_text(fontSize=11, color=INK, fontWeight="bold").encode(text="swar:N"),
-        base.mark_rect(cursor="pointer", opacity=0.3).encode(colour).add_params(pick("repetition")),
+    shades = alt.Scale(range=["#56B4E9", "#F0E442"], interpolate="lab")
+    cells = base.mark_rect(cursor="pointer").encode(
+        alt.Color("semitones:Q", scale=shades, legend=None)
     )
+    letters = base.mark_text(fontSize=11, color="black").encode(text="swar:N")
+    return clickable(cells, letters, pick("repetition"))

@@ -47,6 +47,11 @@ def pick(*fields: str) -> alt.Parameter:
     return alt.selection_point(name=PICK, fields=list(fields), toggle=False, empty=False)
 
 
+def clickable(cells: alt.Chart, text: alt.Chart, click: alt.Parameter) -> Layers:
+    """The cells also lie, unseen, over their text, so that a click on it reaches its cell."""
+    return alt.layer(cells, text, cells.encode(opacity=alt.value(0)).add_params(click))
+
+
 @dataclass(frozen=True)
 class Figure:
     spec: Spec

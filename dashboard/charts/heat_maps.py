@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from dashboard.charts.axes import syllable_axis
-from dashboard.charts.figure import Figure, Layers, pick, rows, template
+from dashboard.charts.figure import Figure, Layers, clickable, pick, rows, template
 from dashboard.terms import FEW_TAKES, Measure
 
 
@@ -54,9 +54,9 @@ def _cells(base: alt.Chart, title: str, click: alt.Parameter, text: str | None) 
             orient="bottom", titleOrient="left", gradientThickness=10, gradientLength=130
         ),
     )
-    cells = base.mark_rect(cursor="pointer").encode(colour).add_params(click)
+    cells = base.mark_rect(cursor="pointer").encode(colour)
     if not text:
-        return alt.layer(cells)
+        return alt.layer(cells.add_params(click))
     on_light = "datum.value > low + 0.55 * (high - low)"
     figures = (
         base.transform_calculate(text=text)
@@ -66,8 +66,7 @@ def _cells(base: alt.Chart, title: str, click: alt.Parameter, text: str | None) 
             color=alt.when(on_light).then(alt.value("black")).otherwise(alt.value("white")),
         )
     )
-    # The cells lie over the figures too, so that a click on a figure reaches its cell.
-    return alt.layer(base.mark_rect().encode(colour), figures, cells.encode(opacity=alt.value(0)))
+    return clickable(cells, figures, click)
 
 
 @template
@@ -103,7 +102,7 @@ def _nlss_matrix(with_figures: bool) -> Layers:
         alt.X(
             "a:O", title="Repetition", scale=order, axis=alt.Axis(labelAngle=0, labelFlush=False)
         ),
-        alt.Y("b:O", title="Repetition", scale=order),
+        alt.Y("b:O", title="Repetition", scale=order, axis=alt.Axis(labelOverlap=not with_figures)),
         tooltip=["a:O", "b:O", alt.Tooltip("value:Q", title="NLSS", format=".2f")],
     )
     text = "replace(format(datum.value, '.2f'), /^0/, '')" if with_figures else None

@@ -22,7 +22,7 @@ def scatter(variability: pl.DataFrame, x: tuple[str, str], y: tuple[str, str]) -
 
 def paired_bars(values: pl.DataFrame, title: str, order: list[str]) -> Figure:
     """`values` has `item`, `kind` and `value`."""
-    return Figure(_paired_bars(title), {"rows": values}, 34 * len(order) + 100, {"order": order})
+    return Figure(_paired_bars(title), {"rows": values}, 34 * len(order) + 150, {"order": order})
 
 
 @template
