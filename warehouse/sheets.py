@@ -53,10 +53,9 @@ def read_rows(path: Path, max_mb: int = MAX_FILE_MB) -> list[Row]:
     try:
         if path.suffix.lower() == ".xlsx":
             require_file(path, max_mb)
-            sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0)
-            table: Iterable[list[str]] = (
-                [_cell_text(value) for value in row] for row in sheet.to_python(False)
-            )
+            with CalamineWorkbook.from_path(path) as book:
+                values = book.get_sheet_by_index(0, load_merged_cells=False).to_python(False)
+            table: Iterable[list[str]] = ([_cell_text(value) for value in row] for row in values)
         else:
             text = read_text(path, max_mb)
             table = _split(text, max(_SEPARATORS, key=lambda mark: _regularity(text, mark)))
