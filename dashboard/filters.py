@@ -1,7 +1,6 @@
 """The sidebar: which performances and syllables a page shows. Every choice lives in the URL."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
@@ -12,6 +11,7 @@ import streamlit as st
 from assets.notation.raga import Raga
 from assets.notation.repertoire import load_repertoire
 from dashboard import session
+from dashboard.choices import choose, choose_many, switch
 from dashboard.status import is_running, run_button
 from dashboard.text import plain
 from warehouse.schema.inputs import own_columns
@@ -66,12 +66,6 @@ class Slice:
         names = sung["name"].to_list()
         name = choose(label, names, key, index=min(index, len(names) - 1))
         return sung.row(names.index(name), named=True)
-
-
-def choose(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
-    return st.selectbox(
-        label, options, key=key, bind="query-params", persist_state="session", **more
-    )
 
 
 def dead_end(message: str, *, offer_run: bool = False) -> NoReturn:
@@ -138,13 +132,12 @@ def choose_slice(*, whole_line: bool = False) -> Slice:
         chosen := _choose_many("Syllable", syllables["name"].to_list(), "syllables")
     ):
         syllables = syllables.filter(pl.col("name").is_in(chosen))
-    checked_only = bool(sung["automatic"].sum()) and st.sidebar.toggle(
-        "Checked values only",
-        key="checked",
-        bind="query-params",
-        persist_state="session",
-        help="Leave out syllables that the aligner placed and no person has confirmed.",
-    )
+    with st.sidebar:
+        checked_only = bool(sung["automatic"].sum()) and switch(
+            "Checked values only",
+            "checked",
+            help="Leave out syllables that the aligner placed and no person has confirmed.",
+        )
     chosen_slice = Slice(bandish, line, recordings.filter(bandish=bandish), syllables, checked_only)
     if chosen_slice.variability.is_empty():
         dead_end("Nothing was sung, or checked, in this slice. Widen it in the sidebar.")
@@ -167,11 +160,5 @@ def line_notation(bandish: str, line: int) -> pl.DataFrame:
 
 
 def _choose_many(label: str, options: list[str], key: str) -> list[str]:
-    return st.sidebar.multiselect(
-        plain(label),
-        options,
-        key=key,
-        bind="query-params",
-        persist_state="session",
-        placeholder="All",
-    )
+    with st.sidebar:
+        return choose_many(plain(label), options, key)

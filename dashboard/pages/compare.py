@@ -7,7 +7,8 @@ from assets.expression.compare import compare
 from assets.expression.takes import matra_s_of
 from dashboard import terms
 from dashboard.charts import contours, spreads
-from dashboard.filters import Slice, choose, choose_slice, dead_end
+from dashboard.choices import choose
+from dashboard.filters import Slice, choose_slice, dead_end
 from dashboard.listening import play
 from dashboard.text import plain
 

@@ -9,7 +9,8 @@ from assets.notation.bandish import Bandish
 from assets.notation.read import study_bandish
 from assets.notation.swar import swar_name
 from dashboard import session, terms
-from dashboard.filters import choose, filter_recordings
+from dashboard.choices import choose
+from dashboard.filters import filter_recordings
 from dashboard.status import run_button
 from dashboard.text import plain
 from warehouse.csv_output import csv_bytes

@@ -8,9 +8,10 @@ import streamlit as st
 
 from assets.notation.swar import TONIC_RANGE_HZ
 from dashboard import session
+from dashboard.choices import choose
 from dashboard.editing.actions import Actions
 from dashboard.editing.timeline import show_timeline
-from dashboard.filters import choose, dead_end, require_recordings
+from dashboard.filters import dead_end, require_recordings
 from dashboard.text import plain, sentence
 
 _MARGIN_S = 1.0

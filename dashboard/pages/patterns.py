@@ -9,7 +9,8 @@ from assets.expression.identification import MAX_PERFORMANCES, REFERENCES, TRIAL
 from dashboard import session, terms
 from dashboard.charts import relations
 from dashboard.charts.dendrogram import dendrogram
-from dashboard.filters import Slice, choose, choose_slice
+from dashboard.choices import choose
+from dashboard.filters import Slice, choose_slice
 from dashboard.listening import play
 from warehouse.schema.views import performance_distances_sql
 

@@ -8,7 +8,8 @@ import streamlit as st
 from assets.notation.repertoire import load_repertoire
 from dashboard import session, terms
 from dashboard.charts import contours, spreads
-from dashboard.filters import Slice, choose, choose_slice
+from dashboard.choices import choose
+from dashboard.filters import Slice, choose_slice
 from dashboard.listening import play
 
 

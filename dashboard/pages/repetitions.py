@@ -11,7 +11,8 @@ from assets.expression.pairs import pair_matrix, scored_repetitions
 from dashboard import session, terms
 from dashboard.charts import contours, heat_maps
 from dashboard.charts.dendrogram import dendrogram
-from dashboard.filters import choose, choose_slice, dead_end
+from dashboard.choices import choose
+from dashboard.filters import choose_slice, dead_end
 from dashboard.listening import play
 from warehouse.settings import read_settings
 

@@ -4,7 +4,8 @@ import polars as pl
 import streamlit as st
 
 from dashboard import session
-from dashboard.filters import choose, dead_end
+from dashboard.choices import choose
+from dashboard.filters import dead_end
 from warehouse.console import MAX_ROWS, MAX_SECONDS, Answer, run_guarded
 from warehouse.csv_output import csv_bytes
 from warehouse.errors import KhayalError

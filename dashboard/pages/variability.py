@@ -7,7 +7,8 @@ from dashboard import terms
 from dashboard.app import page_file
 from dashboard.charts.heat_maps import heat_map
 from dashboard.charts.spreads import box_plot
-from dashboard.filters import Slice, choose, choose_slice
+from dashboard.choices import choose, remember
+from dashboard.filters import Slice, choose_slice
 
 _ROWS_PER_PAGE = 30
 
@@ -36,13 +37,9 @@ def show_measure(chosen: Slice, shown: pl.DataFrame, measure: terms.Measure) -> 
         )
         return
     if cell := heat_map(shown, measure, chosen.labels).show(measure.column):
-        selection = {
-            "recording": shown.filter(recording=cell["recording"])["name"][0],
-            "syllable": chosen.syllables.filter(position=cell["position"])["name"][0],
-        }
-        st.session_state.update(selection)
-        kept = {key: st.query_params.get_all(key) for key in st.query_params}
-        st.switch_page(page_file("repetitions"), query_params=kept | selection)
+        remember("recording", shown.filter(recording=cell["recording"])["name"][0])
+        remember("syllable", chosen.syllables.filter(position=cell["position"])["name"][0])
+        st.switch_page(page_file("repetitions"))
     box_plot(chosen.variability, measure, chosen.labels).show(f"{measure.column}_by_syllable")
     if measure is terms.TIMING:
         timing_notes(chosen.variability)

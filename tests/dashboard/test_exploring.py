@@ -1,4 +1,5 @@
 import os
+import re
 
 import polars as pl
 import pytest
@@ -48,6 +49,18 @@ def test_filters_live_in_the_url_and_charts_download(page, demo_url, tmp_path):
     assert "Synthetic Weighty" in (tmp_path / "SVG").read_text()
     assert (tmp_path / "PNG").read_bytes().startswith(b"\x89PNG")
     assert len(pl.read_csv(tmp_path / "CSV")) == 2 * 16
+
+
+def test_the_address_keeps_the_selection_from_page_to_page(page, demo_url):
+    visit(page, f"{demo_url}/repetitions?bandish=yeri-aali&syllable=khi&my_ornament=murki")
+    page.get_by_role("button", name="Explore").click()
+    page.get_by_text("Compare", exact=True).last.click()
+    expect(page.get_by_text("Pitch, and listening")).to_be_visible()
+    for part in ("bandish=yeri-aali", "syllable=khi", "my_ornament=murki"):
+        expect(page).to_have_url(re.compile(f"/compare.*{part}"))
+    select(page, "Bandish", "ja-ja-re")
+    expect(page.get_by_text("Jaa1").first).to_be_visible()
+    settle(page)
 
 
 def test_a_take_against_a_range(page, demo_url):
