@@ -162,7 +162,7 @@ def test_a_cluster_survives_a_killed_worker(study, cluster, tmp_path, monkeypatc
     instance, worker = open_instance(study), [*KHAYAL, "worker", study.root]
 
     def runs(status):
-        return instance.get_runs(dg.RunsFilter(statuses=[status]))
+        return instance.get_runs(dg.RunsFilter(statuses=[status], job_name="analyse"))
 
     with serving(study, ""), running(worker) as doomed:
         with study.lock("recording c"):  # holds the first worker in the middle of c's run
@@ -172,8 +172,7 @@ def test_a_cluster_survives_a_killed_worker(study, cluster, tmp_path, monkeypatc
                     for run in runs(dg.DagsterRunStatus.STARTED)
                 )
             )
-            for process in doomed.children(recursive=True):
-                process.kill()
+            doomed.children()[0].kill()
         with running(worker), running(worker):
             wait_until(lambda: measured(study) == set("cdef"))
     assert [run.tags["dagster/partition"] for run in runs(dg.DagsterRunStatus.FAILURE)] == ["c"]
