@@ -44,7 +44,8 @@ class Slice:
 
     @cached_property
     def raga(self) -> Raga:
-        return load_repertoire(session.study().root).raga(self.recordings["raga"][0])
+        # A recording whose row is at fault has no raga.
+        return load_repertoire(session.study().root).raga(self.recordings["raga"].drop_nulls()[0])
 
     @property
     def labels(self) -> list[str]:
