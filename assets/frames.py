@@ -12,3 +12,8 @@ def to_cents(hz: ArrayLike, tonic_hz: float) -> NDArray[np.float64]:
 
 def to_hz(cents: ArrayLike, tonic_hz: float) -> NDArray[np.float64]:
     return tonic_hz * 2 ** (np.asarray(cents, dtype=np.float64) / 1200)
+
+
+def true_runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The start and stop index of each run of true values, one run a row."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

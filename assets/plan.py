@@ -20,7 +20,6 @@ from warehouse.study import Study
 
 @dataclass(frozen=True)
 class Step:
-    stage: Stage
     key: str
     upstream: dict[Stage, str | None]
     entry: Entry | None
@@ -71,20 +70,13 @@ class Plan:
                 continue
             before = {item: steps.get(item) for item in inputs if isinstance(item, Stage)}
             upstream = {earlier: step.key if step else None for earlier, step in before.items()}
-            tokens = [
-                upstream[item]
-                if isinstance(item, Stage)
-                else digests.get(item) or self._digest(item)
-                if isinstance(item, Path)
-                else self._reprs.get(id(item)) or repr(item)
-                for item in inputs
-            ]
+            tokens = [self._token(item, upstream, digests) for item in inputs]
             key = f"{stage.name}-{content_hash([stage.version, tokens])}"
             blocked = any(
                 step.blocked or (step.entry and step.entry.failed)
                 for step in filter(None, before.values())
             )
-            steps[stage] = Step(stage, key, upstream, self.cache.entry(key), blocked)
+            steps[stage] = Step(key, upstream, self.cache.entry(key), blocked)
         return steps
 
     def problems(self, performance: Performance, step: Step) -> Iterator[Problem]:
@@ -96,6 +88,16 @@ class Plan:
                 "error" if severity == "error" else "warning",
                 message,
             )
+
+    def _token(
+        self, item: object, keys: dict[Stage, str | None], digests: dict[Path, str]
+    ) -> str | None:
+        """What stands for one input in a stage's key."""
+        if isinstance(item, Stage):
+            return keys[item]
+        if isinstance(item, Path):
+            return digests.get(item) or self._digest(item)
+        return self._reprs.get(id(item)) or repr(item)
 
     def _digest(self, path: Path) -> str:
         try:

@@ -16,6 +16,8 @@ from warehouse.settings import SETTINGS_FILE, Settings
 from warehouse.snapshots import USERS_COPY, snapshots
 from warehouse.study import Study
 
+Stamps = list[tuple[str, int, float]]
+
 _TICK_S = 3
 # The files' stamps cannot show everything, such as a notebook letting go of the warehouse.
 _FULL_LOOK_EVERY_S = 60
@@ -36,9 +38,8 @@ def study_sensor(study: Study) -> dg.SensorDefinition:
             return dg.SkipReason(str(error))
         if _still_changing(shared, plan.settings):
             return dg.SkipReason("The study's own files are still being written.")
-        copying = {name for name, stamps in own.items() if _still_changing(stamps, plan.settings)}
-        wait_for = copying if plan.settings.watch else set(own)
-        runs_under_way(context.instance, study)
+        wait_for = _being_copied(own, plan.settings) if plan.settings.watch else set(own)
+        runs_under_way(context.instance, study)  # marks killed runs, which the hash then shows
         last_runs = [(run.run_id, run.status) for run in context.instance.get_runs(limit=20)]
         published = _stamps([study.root / USERS_COPY, *snapshots(study.root)])
         period = time.time() // _FULL_LOOK_EVERY_S
@@ -62,8 +63,7 @@ def nightly_schedule(study: Study, settings: Settings) -> dg.ScheduleDefinition:
     )
     def nightly_refresh(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest]:
         plan = Plan(study)
-        own = _recording_stamps(plan)
-        copying = {name for name, stamps in own.items() if _still_changing(stamps, plan.settings)}
+        copying = _being_copied(_recording_stamps(plan), plan.settings)
         requests = needed_runs(context.instance, plan, wait_for=copying, retry=True)
         # The sensor publishes once these are done.
         return [request for request in requests if request.job_name == jobs.analyse.name]
@@ -76,15 +76,15 @@ def _study_files(study: Study) -> list[Path]:
     return [study.listings_file, study.corrected_listings, study.root / SETTINGS_FILE, *notation]
 
 
-def _recording_stamps(plan: Plan) -> dict[str, list[tuple[str, int, float]]]:
-    stamps: dict[str, list[tuple[str, int, float]]] = {name: [] for name in plan.listings}
+def _recording_stamps(plan: Plan) -> dict[str, Stamps]:
+    stamps: dict[str, Stamps] = {name: [] for name in plan.listings}
     for recording in plan.listings:
         with suppress(InputError):
             stamps[recording] = _stamps(plan.performance(recording).files.values())
     return stamps
 
 
-def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, float]]:
+def _stamps(paths: Iterable[Path]) -> Stamps:
     """Name, size and when it last changed; a copy may keep the original's modification time."""
     stamps = []
     for path in paths:
@@ -94,5 +94,9 @@ def _stamps(paths: Iterable[Path]) -> list[tuple[str, int, float]]:
     return stamps
 
 
-def _still_changing(stamps: list[tuple[str, int, float]], settings: Settings) -> bool:
+def _being_copied(own: dict[str, Stamps], settings: Settings) -> set[str]:
+    return {name for name, stamps in own.items() if _still_changing(stamps, settings)}
+
+
+def _still_changing(stamps: Stamps, settings: Settings) -> bool:
     return any(abs(time.time() - changed) < settings.settle_s for _, _, changed in stamps)

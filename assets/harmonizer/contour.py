@@ -8,8 +8,7 @@ from swift_f0 import PitchResult, SwiftF0
 
 from assets.audio.decode import Samples
 from assets.cores import threads
-from assets.frames import FRAME_S, to_cents, to_hz
-from assets.harmonizer.psola import true_runs
+from assets.frames import FRAME_S, to_cents, to_hz, true_runs
 from assets.pitch.swift import detect
 
 Curve = NDArray[np.float64]

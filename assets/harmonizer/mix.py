@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assets.audio.decode import Samples
-from assets.frames import FRAME_S
+from assets.frames import FRAME_S, true_runs
 from assets.harmonizer.contour import Curve
-from assets.harmonizer.psola import true_runs
 
 CEILING = 0.98
 _MAX_DRIFT_CENTS = 15

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from assets.frames import FRAME_S
+from assets.frames import FRAME_S, true_runs
 
 Samples = NDArray[np.float32]
 Curve = NDArray[np.floating]
@@ -38,11 +38,6 @@ def sing_parts(samples: Samples, rate_hz: int, f0_hz: Curve, source_f0_hz: Curve
             sung = _match_level(_overlap_add(voice, pulses, marks), voice, round(hop))
             part[start:stop] += wet * (sung - voice)
     return parts
-
-
-def true_runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The start and stop index of each run of true values, one run a row."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _marks(frames: Curve, cycles_per_sample: Curve, length: int) -> Curve:

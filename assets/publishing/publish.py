@@ -12,7 +12,6 @@ from warehouse.users_copy import refresh_users_copy, users_copy_state
 
 @dataclass(frozen=True)
 class Published:
-    plan: Plan
     states: dict[str, State]
     contents: Contents
     users_copy_deferred: bool
@@ -34,4 +33,4 @@ def publish_study(study: Study) -> Published:
         # An unplugged drive fails many rows at once, and their results are still wanted.
         if all(state.status == "ok" for state in states.values()):
             plan.cache.prune({s.key for state in states.values() for s in state.steps.values()})
-    return Published(plan, states, contents, deferred)
+    return Published(states, contents, deferred)

@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from assets.beats.grid import Grid
-from assets.frames import FRAME_S
+from assets.frames import FRAME_S, true_runs
 
 Floats = NDArray[np.float64]
 
@@ -72,6 +72,5 @@ def _pace_s(onset_s: Floats, places: Floats) -> float | None:
 
 def _silence_frames(cents: Floats) -> NDArray[np.intp]:
     """The first frame of every silence."""
-    edges = np.diff(np.r_[0, np.isnan(cents), 0])
-    firsts, lasts = np.flatnonzero(edges == 1), np.flatnonzero(edges == -1)
+    firsts, lasts = true_runs(np.isnan(cents)).T
     return firsts[lasts - firsts >= round(SILENCE_S / FRAME_S)]
